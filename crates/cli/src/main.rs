@@ -1,0 +1,3 @@
+//! The `hushmatch` command.
+
+fn main() {}

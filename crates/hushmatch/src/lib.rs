@@ -1,0 +1,16 @@
+//! Private similarity search.
+
+mod error;
+mod observer;
+mod place;
+mod vectors;
+
+pub mod files;
+pub mod host;
+pub mod store;
+pub mod wire;
+
+pub use error::{Error, Result};
+pub use observer::{Observer, Progress, Stage};
+pub use place::{Place, check_name};
+pub use vectors::{MAX_DIMENSIONS, MAX_LABEL_BYTES, Source, Values, Vectors};

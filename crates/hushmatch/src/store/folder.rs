@@ -1,0 +1,155 @@
+//! A store in a folder. `object_store` has no conditional update for folders, so this one uses file locks.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
+
+use super::{Revision, Store, Turn};
+use crate::{Error, Result};
+
+pub struct Folder {
+    root: PathBuf,
+}
+
+impl Folder {
+    pub fn new(root: &Path) -> Result<Self> {
+        let absolute = std::path::absolute(root).map_err(Error::storage("find", root.display()))?;
+        // One folder gets one name, whether or not it exists yet: a vault's pin is kept under it.
+        let root = absolute.components().fold(PathBuf::new(), |mut path, component| {
+            if component == Component::ParentDir {
+                path.pop();
+            } else {
+                path.push(component);
+            }
+            path.canonicalize().unwrap_or(path)
+        });
+        Ok(Self { root })
+    }
+
+    fn at<T>(&self, key: &str, action: &str, work: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
+        let path = self.root.join(key);
+        work(&path).map_err(Error::storage(action, path.display()))
+    }
+}
+
+impl Store for Folder {
+    fn location(&self) -> String {
+        self.root.display().to_string()
+    }
+
+    fn get(&self, key: &str) -> Result<Option<(Vec<u8>, Revision)>> {
+        let bytes = self.at(key, "read", |path| if_present(fs::read(path)))?;
+        Ok(bytes.map(|bytes| (revision(&bytes), bytes)).map(|(revision, bytes)| (bytes, revision)))
+    }
+
+    fn get_range(&self, key: &str, range: Range<u64>) -> Result<Option<Vec<u8>>> {
+        self.at(key, "read", |path| {
+            let Some(mut file) = if_present(File::open(path))? else { return Ok(None) };
+            let len = range.end.min(file.metadata()?.len()).saturating_sub(range.start);
+            let mut bytes = Vec::with_capacity(len as usize);
+            file.seek(SeekFrom::Start(range.start))?;
+            file.take(len).read_to_end(&mut bytes)?;
+            Ok(Some(bytes))
+        })
+    }
+
+    fn put(&self, key: &str, bytes: Vec<u8>) -> Result<()> {
+        self.at(key, "write", |path| {
+            create_directory(directory_of(path))?;
+            write_synced(path, &bytes)
+        })
+    }
+
+    fn replace(&self, key: &str, expected: Option<&Revision>, bytes: Vec<u8>) -> Result<bool> {
+        self.at(key, "write", |path| {
+            let directory = directory_of(path);
+            let lock = lock_file(directory, ".replace")?;
+            lock.lock()?;
+            if if_present(fs::read(path))?.map(|current| revision(&current)).as_ref() != expected {
+                return Ok(false);
+            }
+            let staged = directory.join(".staged");
+            write_synced(&staged, &bytes)?;
+            // The objects that the new one refers to must have their names on disk before it does.
+            sync_directory(directory)?;
+            fs::rename(staged, path)?;
+            sync_directory(directory).map(|()| true)
+        })
+    }
+
+    fn delete(&self, key: &str) -> Result<()> {
+        self.at(key, "remove", |path| if_present(fs::remove_file(path))).map(drop)
+    }
+
+    fn list(&self, directory: &str) -> Result<Vec<String>> {
+        self.at(directory, "list", |path| {
+            let entries = if_present(fs::read_dir(path))?.into_iter().flatten();
+            entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+        })
+    }
+
+    fn try_turn(&self, directory: &str) -> Result<Option<Turn>> {
+        self.at(directory, "lock", |path| {
+            let lock = lock_file(path, ".turn")?;
+            match lock.try_lock() {
+                Ok(()) => Ok(Some(Box::new(Held(lock)) as Turn)),
+                Err(TryLockError::WouldBlock) => Ok(None),
+                Err(TryLockError::Error(error)) => Err(error),
+            }
+        })
+    }
+}
+
+/// Unlocks explicitly: closing is not enough while a forked child holds a copy of the descriptor.
+struct Held(File);
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
+
+fn revision(bytes: &[u8]) -> Revision {
+    Revision(blake3::hash(bytes).to_string())
+}
+
+fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+fn directory_of(path: &Path) -> &Path {
+    path.parent().expect("a key lies under the root")
+}
+
+fn lock_file(directory: &Path, name: &str) -> io::Result<File> {
+    create_directory(directory)?;
+    File::options().create(true).append(true).read(true).open(directory.join(name))
+}
+
+/// Creates a directory and its missing parents durably, for their owner alone.
+fn create_directory(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    create_directory(directory_of(path))?;
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)?;
+    sync_directory(directory_of(path))
+}
+
+fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
+}
+
+fn sync_directory(path: &Path) -> io::Result<()> {
+    // Windows cannot open a directory as a file, and journals its entries itself.
+    if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+}

@@ -1,0 +1,51 @@
+//! Where collections are kept: named objects, written whole.
+
+mod folder;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Result;
+
+/// A flat space of objects under keys such as `staff/manifest`. A write is durable once it returns, and is never
+/// seen in part.
+pub trait Store: Send + Sync {
+    /// The store's full name, the same from any working directory.
+    fn location(&self) -> String;
+
+    /// The whole of a small object, and its revision.
+    fn get(&self, key: &str) -> Result<Option<(Vec<u8>, Revision)>>;
+
+    /// Part of an object, cut short where the object ends.
+    fn get_range(&self, key: &str, range: Range<u64>) -> Result<Option<Vec<u8>>>;
+
+    /// Writes an object under a key that nobody else uses. It need not be durable until the next
+    /// [`replace`](Self::replace) in the same directory.
+    fn put(&self, key: &str, bytes: Vec<u8>) -> Result<()>;
+
+    /// Writes an object if it is still at revision `expected` (or absent, for `None`), and says whether it was.
+    /// After an error, the write may or may not have happened.
+    fn replace(&self, key: &str, expected: Option<&Revision>, bytes: Vec<u8>) -> Result<bool>;
+
+    /// Removes an object, if it exists.
+    fn delete(&self, key: &str) -> Result<()>;
+
+    /// The names of the objects and directories directly in `directory`, which is empty for the top.
+    fn list(&self, directory: &str) -> Result<Vec<String>>;
+
+    /// Takes the writers' turn in `directory`, or gives `None` if another has it. Turns only save wasted work:
+    /// [`replace`](Self::replace) alone keeps writers from losing each other's changes.
+    fn try_turn(&self, directory: &str) -> Result<Option<Turn>>;
+}
+
+/// Names one state of an object.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Revision(pub String);
+
+/// A writer's turn, which ends when this is dropped or the process dies.
+pub type Turn = Box<dyn Send>;
+
+/// Opens a folder or `s3://bucket/prefix`. Nothing is created until the first write.
+pub fn open(location: &str) -> Result<Arc<dyn Store>> {
+    Ok(Arc::new(folder::Folder::new(location.as_ref())?))
+}

@@ -1,0 +1,116 @@
+//! What opens every conversation with a host, and how a host says no.
+//!
+//! One channel carries one call. The client sends a [`Request`], and the rest belongs to that call's protocol.
+//! Wherever the host may refuse, it sends a reply: a value or an [`Error`].
+
+use std::time::Duration;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use hushmatch_twoparty::Channel;
+use hushmatch_twoparty::channel::ChannelExt;
+
+use crate::{Error, Result};
+
+/// The version of all messages. It is the first thing in a conversation, and each side speaks only its own.
+pub const VERSION: u16 = 1;
+
+/// The longest reply that is not bulk data, in bytes.
+pub const SHORT: usize = 4096;
+
+/// A client's first message.
+#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Request {
+    /// The collection or the room.
+    pub name: String,
+    /// What the client wants of it.
+    pub call: Call,
+}
+
+/// The calls that a host answers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub enum Call {
+    /// Describe a gallery.
+    GalleryInfo,
+    /// Search a gallery.
+    GallerySearch {
+        /// How many queries follow.
+        queries: u32,
+    },
+    /// Add to a gallery, remove from it or change its settings.
+    GalleryWrite,
+    /// Read a vault's manifest and sealed parts.
+    VaultRead,
+    /// Search a vault.
+    VaultSearch {
+        /// How many queries follow.
+        queries: u32,
+    },
+    /// Change a vault.
+    VaultWrite,
+    /// Meet the other party in a room.
+    SetsCompare,
+}
+
+impl Request {
+    /// Opens a conversation.
+    pub fn send(&self, channel: &mut dyn Channel) -> Result<()> {
+        Ok(channel.send_value(&(VERSION, self))?)
+    }
+
+    /// Reads a conversation's first message, and checks its version and name.
+    pub fn recv(channel: &mut dyn Channel) -> Result<Self> {
+        let message = channel.recv()?;
+        let malformed = |_| Error::Connection("the request is malformed".into());
+        let mut rest = &message[..];
+        let version = u16::deserialize(&mut rest).map_err(malformed)?;
+        if version != VERSION {
+            return Err(Error::Connection(format!(
+                "the server speaks protocol version {VERSION} and the client {version}: upgrade the older one"
+            )));
+        }
+        let request: Self = borsh::from_slice(rest).map_err(malformed)?;
+        crate::place::check_name(&request.name)?;
+        Ok(request)
+    }
+}
+
+/// An [`Error`] as it travels: its kind, its text and the milliseconds to wait.
+type Refusal = (String, String, u64);
+
+/// Sends the host's yes, with a value.
+pub fn accept(channel: &mut dyn Channel, value: &impl BorshSerialize) -> Result<()> {
+    Ok(channel.send_value(&Ok::<_, Refusal>(value))?)
+}
+
+/// Sends the host's no.
+pub fn refuse(channel: &mut dyn Channel, error: &Error) -> Result<()> {
+    let (text, wait) = match error {
+        Error::Limited { reason, retry_after } => (reason.clone(), retry_after.as_millis() as u64),
+        error => (error.to_string(), 0),
+    };
+    Ok(channel.send_value(&Err::<(), _>((
+        error.kind(),
+        &text[..text.floor_char_boundary(SHORT / 2)],
+        wait,
+    )))?)
+}
+
+/// Receives the host's yes, of at most `limit` bytes, or its no.
+pub fn reply<T: BorshDeserialize>(channel: &mut dyn Channel, limit: usize) -> Result<T> {
+    let reply: std::result::Result<T, Refusal> = channel.recv_value(limit + SHORT)?;
+    reply.map_err(|(kind, text, wait)| {
+        // The host's words end up in a terminal.
+        let text = text.replace(char::is_control, " ");
+        let text = text[..text.floor_char_boundary(SHORT)].to_owned();
+        match kind.as_str() {
+            "usage" => Error::Usage(text),
+            "input" => Error::Input(text),
+            "not_found" => Error::NotFound(text),
+            "denied" => Error::Denied(text),
+            "limited" => Error::Limited { reason: text, retry_after: Duration::from_millis(wait) },
+            "unverified" => Error::Unverified(text),
+            "storage" => Error::Storage(text),
+            _ => Error::Connection(text),
+        }
+    })
+}

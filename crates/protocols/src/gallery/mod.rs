@@ -1,0 +1,3 @@
+//! The gallery: a client searches a server's plain rows and learns only the nearest labels.
+
+pub mod engine;

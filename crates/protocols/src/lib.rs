@@ -1,0 +1,14 @@
+//! The gallery, vault and sets protocols of hushmatch, each with its two halves. Nothing here touches a file,
+//! a socket or a runtime.
+
+mod error;
+mod key;
+
+pub mod gallery;
+pub mod rows;
+pub mod sets;
+pub mod vault;
+
+pub use error::{Error, Result};
+pub use hushmatch_lattice::Precision;
+pub use key::Key;

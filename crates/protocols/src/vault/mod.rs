@@ -1,0 +1,3 @@
+//! The vault: an owner searches their own encrypted rows on an untrusted server.
+
+pub mod engine;

@@ -1,0 +1,1 @@
+//! The hushmatch server: HTTP and WebSocket, tokens, limits and metrics.
