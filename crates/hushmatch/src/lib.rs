@@ -1,9 +1,12 @@
 //! Private similarity search.
 
 mod error;
+mod link;
 mod observer;
 mod place;
 mod vectors;
+
+pub mod remote;
 
 pub mod files;
 pub mod host;

@@ -1,0 +1,111 @@
+//! How a handle reaches its host: over a pipe to a thread, or over the network.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use hushmatch_twoparty::channel::{Cancelled, Pipe, pair};
+use hushmatch_twoparty::{self as twoparty, Channel};
+
+use crate::host::{Caller, Host};
+use crate::remote::Remote;
+use crate::wire::{Call, Request};
+use crate::{Error, Observer, Place, Result, check_name, store};
+
+/// The bytes of an embedded collection that stay in memory between calls. A larger vault is read as it is scanned.
+const EMBEDDED_MEMORY: u64 = 8 << 30;
+
+/// A place, resolved.
+#[derive(Clone)]
+pub struct Link {
+    name: String,
+    /// The full name of the store or server.
+    origin: String,
+    route: Route,
+}
+
+#[derive(Clone)]
+enum Route {
+    Embedded(Arc<Host>),
+    Remote(Arc<Remote>),
+}
+
+impl Link {
+    pub fn new(place: &Place) -> Result<Self> {
+        let location = place.location.trim_end_matches(std::path::is_separator);
+        let (origin, name) = match location.rsplit_once(std::path::is_separator) {
+            Some(("", name)) => ("/", name),
+            Some(split) => split,
+            None => (".", location),
+        };
+        if origin.ends_with(":/") {
+            return Err(Error::Usage(format!("{location} names no collection: add /NAME")));
+        }
+        check_name(name)?;
+        let scheme = origin.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+        let (origin, route) = if matches!(scheme.as_deref(), Some("http" | "https")) {
+            (origin.to_owned(), Route::Remote(Arc::new(Remote::new(origin, place)?)))
+        } else {
+            let store = store::open(origin)?;
+            (store.location(), Route::Embedded(Arc::new(Host::new(store, EMBEDDED_MEMORY))))
+        };
+        Ok(Self { name: name.to_owned(), origin, route })
+    }
+
+    /// The collection's or room's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The place, spelled the same from any working directory.
+    pub fn location(&self) -> String {
+        format!("{}/{}", self.origin, self.name)
+    }
+
+    /// Starts a call.
+    pub fn open(&self, call: Call, observer: &Arc<dyn Observer>) -> Result<Box<dyn Channel>> {
+        let observer = observer.clone();
+        let cancelled: Cancelled = Arc::new(move || observer.cancelled());
+        let mut channel = match &self.route {
+            Route::Embedded(host) => Box::new(Embedded::start(host.clone(), cancelled)),
+            Route::Remote(remote) => remote.connect(cancelled)?,
+        };
+        Request { name: self.name.clone(), call }.send(&mut *channel)?;
+        Ok(channel)
+    }
+}
+
+/// A pipe to a host on a thread of its own. Fields drop in order: the pipe closes, and then the host winds up.
+struct Embedded {
+    pipe: Pipe,
+    _host: Joined,
+}
+
+struct Joined(Option<JoinHandle<()>>);
+
+impl Embedded {
+    fn start(host: Arc<Host>, cancelled: Cancelled) -> Self {
+        let (near, mut far) = pair();
+        let thread = std::thread::spawn(move || {
+            let owner = Caller { account: 0, quota: None, local: true };
+            // The client hears of a failure through the pipe.
+            Request::recv(&mut far).and_then(|request| host.serve(&request, owner, &mut far)).ok();
+        });
+        Self { pipe: near.until(cancelled), _host: Joined(Some(thread)) }
+    }
+}
+
+impl Channel for Embedded {
+    fn send(&mut self, message: Vec<u8>) -> twoparty::Result<()> {
+        self.pipe.send(message)
+    }
+
+    fn recv(&mut self) -> twoparty::Result<Vec<u8>> {
+        self.pipe.recv()
+    }
+}
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        self.0.take().map(JoinHandle::join);
+    }
+}
