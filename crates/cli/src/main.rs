@@ -1,3 +1,70 @@
-//! The `hushmatch` command.
+//! The `hushmatch` command: arguments, progress and printing. The work is the library's.
 
-fn main() {}
+mod arguments;
+mod output;
+mod progress;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use hushmatch::{Error, Key, Result, files};
+
+use output::Output;
+
+/// Private similarity search: exact nearest neighbours and set similarity on data that stays hidden.
+#[derive(Parser)]
+#[command(name = "hushmatch", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object a line instead of a table
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make a key for vaults and sets
+    Keygen {
+        /// The file to create, for your eyes only; an existing one is never overwritten
+        file: PathBuf,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn run(self, output: Output) -> Result<()> {
+        match self {
+            Self::Keygen { file } => {
+                files::save_key(&Key::generate(), &file)?;
+                output::note(format!(
+                    "wrote {}; keep a copy, as a lost key cannot be recovered",
+                    file.display()
+                ));
+                output.json_only(&serde_json::json!({ "key": file.to_string_lossy() }))
+            }
+            Self::Completions { shell } => {
+                // Into memory, because the generator panics on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "hushmatch", &mut script);
+                output::print(String::from_utf8_lossy(&script).trim_end())
+            }
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Cli { command, json } = Cli::parse();
+    let Err(error) = command.run(Output { json }) else { return ExitCode::SUCCESS };
+    output::note(format!("error: {error}"));
+    ExitCode::from(match error {
+        Error::Usage(_) => 2,
+        Error::Unverified(_) => 3,
+        _ => 1,
+    })
+}

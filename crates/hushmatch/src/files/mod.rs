@@ -1,1 +1,7 @@
-//! Vector and label files.
+//! Vector, label and key files.
+
+mod key;
+mod staged;
+pub(crate) mod text;
+
+pub use key::{load_key, save_key};

@@ -149,7 +149,7 @@ fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.sync_all()
 }
 
-fn sync_directory(path: &Path) -> io::Result<()> {
+pub fn sync_directory(path: &Path) -> io::Result<()> {
     // Windows cannot open a directory as a file, and journals its entries itself.
     if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
 }

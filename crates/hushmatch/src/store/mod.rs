@@ -5,6 +5,8 @@ mod folder;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use folder::sync_directory;
+
 use crate::Result;
 
 /// A flat space of objects under keys such as `staff/manifest`. A write is durable once it returns, and is never
