@@ -4,6 +4,7 @@ mod error;
 mod link;
 mod observer;
 mod place;
+mod runtime;
 mod vectors;
 
 pub mod remote;
