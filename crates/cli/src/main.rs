@@ -3,6 +3,8 @@
 mod arguments;
 mod output;
 mod progress;
+mod serve;
+mod token;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -30,6 +32,11 @@ enum Command {
         /// The file to create, for your eyes only; an existing one is never overwritten
         file: PathBuf,
     },
+    /// Serve a store to clients on the network
+    Serve(serve::Serve),
+    /// Add, list and revoke the tokens of a store
+    #[command(subcommand)]
+    Token(token::Command),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -48,6 +55,8 @@ impl Command {
                 ));
                 output.json_only(&serde_json::json!({ "key": file.to_string_lossy() }))
             }
+            Self::Serve(serve) => serve.run(),
+            Self::Token(command) => command.run(output),
             Self::Completions { shell } => {
                 // Into memory, because the generator panics on a closed pipe.
                 let mut script = Vec::new();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hushmatch::remote::read_certificates;
+use hushmatch::remote::{read_certificates, tls_provider};
 use hushmatch::{Error, Result};
 use rustls::ServerConfig;
 use rustls::pki_types::PrivateKeyDer;
@@ -110,7 +110,7 @@ impl Tls {
         let chain = read_certificates(&self.certificate)?;
         let key = PrivateKeyDer::from_pem_file(&self.key)
             .map_err(Error::storage("read a private key from", self.key.display()))?;
-        let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        let config = ServerConfig::builder_with_provider(tls_provider())
             .with_safe_default_protocol_versions()
             .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
             .map_err(|cause| {

@@ -60,10 +60,15 @@ impl Tokens {
         Ok(grants)
     }
 
+    /// What the token with this name allows.
+    pub fn get(&self, name: &str) -> Result<Grant> {
+        self.load()?.0.into_values().find(|grant| grant.name == name).ok_or_else(|| self.missing(name))
+    }
+
     /// Withdraws the token with this name.
     pub fn revoke(&self, name: &str) -> Result<()> {
         self.change(|table| match table.extract_if(.., |_, grant| grant.name == name).count() {
-            0 => Err(Error::NotFound(format!("{} has no token named {name:?}", self.0.location()))),
+            0 => Err(self.missing(name)),
             _ => Ok(()),
         })
     }
@@ -80,6 +85,10 @@ impl Tokens {
 
     pub(crate) fn store(&self) -> &Arc<dyn Store> {
         &self.0
+    }
+
+    fn missing(&self, name: &str) -> Error {
+        Error::NotFound(format!("{} has no token named {name:?}", self.0.location()))
     }
 
     fn change(&self, edit: impl Fn(&mut Table) -> Result<()>) -> Result<()> {

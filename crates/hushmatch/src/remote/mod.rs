@@ -23,7 +23,7 @@ use zeroize::Zeroizing;
 
 pub use frames::Stream;
 pub use socket::Socket;
-pub use tls::read_certificates;
+pub use tls::{read_certificates, tls_provider};
 
 use crate::{Error, Place, Result, runtime};
 

@@ -3,12 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use tokio_rustls::TlsConnector;
 
 use crate::{Error, Result};
+
+/// The algorithms behind all of this library's TLS.
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with only a C compiler")]
+pub fn tls_provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
 
 /// The certificates in a PEM file, of which there must be at least one.
 pub fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
@@ -29,7 +36,7 @@ pub fn connector(ca: Option<&Path>) -> Result<TlsConnector> {
     };
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(trusted);
-    let config = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+    let config = ClientConfig::builder_with_provider(tls_provider())
         .with_safe_default_protocol_versions()
         .expect("ring supports the default versions")
         .with_root_certificates(roots)
