@@ -1,6 +1,7 @@
 //! What every layer of hushmatch stands on: secret [`Seed`]s, the random stream [`Prg`], authenticated
 //! encryption with [`Sealer`], and [`on_all_cores`].
 
+mod names;
 mod prg;
 mod seal;
 mod seed;

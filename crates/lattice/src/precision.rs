@@ -12,6 +12,8 @@ pub enum Precision {
     High,
 }
 
+hushmatch_base::named!(Precision, "precision", [Standard => "standard", High => "high"]);
+
 impl Precision {
     /// The bound N.
     pub const fn max_norm(self) -> u32 {

@@ -5,6 +5,8 @@ mod error;
 mod key;
 
 pub mod gallery;
+pub mod history;
+pub mod quantise;
 pub mod rows;
 pub mod sets;
 pub mod vault;

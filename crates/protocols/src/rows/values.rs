@@ -10,7 +10,62 @@ pub enum Values<'a> {
     F64(Cow<'a, [f64]>),
 }
 
+impl Default for Values<'_> {
+    fn default() -> Self {
+        Self::F32(Cow::default())
+    }
+}
+
+// Stored and sent as they lie in memory.
+const _: () = assert!(cfg!(target_endian = "little"));
+
 impl Values<'_> {
+    /// Reads `len` numbers from their [`bytes`](Self::bytes), whose length tells their type.
+    pub fn decode(bytes: &[u8], len: usize) -> Option<Values<'static>> {
+        if bytes.len() == 4 * len {
+            Some(bytemuck::pod_collect_to_vec::<u8, f32>(bytes).into())
+        } else {
+            (bytes.len() == 8 * len).then(|| bytemuck::pod_collect_to_vec::<u8, f64>(bytes).into())
+        }
+    }
+
+    /// The numbers as little-endian bytes.
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::F32(values) => bytemuck::cast_slice(values),
+            Self::F64(values) => bytemuck::cast_slice(values),
+        }
+    }
+
+    /// Appends `other`, in the wider of the two types.
+    pub fn extend(&mut self, other: &Values<'_>) {
+        match (&mut *self, other) {
+            (Self::F32(values), Values::F32(more)) => values.to_mut().extend_from_slice(more),
+            (Self::F64(values), _) => values.to_mut().extend_from_slice(&other.to_f64()),
+            (Self::F32(_), Values::F64(more)) => *self = [&self.to_f64()[..], more].concat().into(),
+        }
+    }
+
+    /// Calls `each` with every row of `dimensions` numbers and its position, and stops at the first error.
+    pub fn try_for_each_row<E>(
+        &self,
+        dimensions: usize,
+        mut each: impl FnMut(usize, &[f64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self {
+            Self::F64(values) => {
+                values.chunks(dimensions).enumerate().try_for_each(|(at, row)| each(at, row))
+            }
+            Self::F32(values) => {
+                let mut wide = vec![0.0; dimensions];
+                values.chunks(dimensions).enumerate().try_for_each(|(at, row)| {
+                    wide.iter_mut().zip(row).for_each(|(wide, &value)| *wide = value.into());
+                    each(at, &wide)
+                })
+            }
+        }
+    }
+
     /// How many numbers there are.
     pub fn len(&self) -> usize {
         match self {
