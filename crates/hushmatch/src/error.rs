@@ -45,7 +45,7 @@ pub enum Error {
 }
 
 /// The result of any call.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// For `map_err`: a failure to `action` (such as "read") the file or object at `path`.

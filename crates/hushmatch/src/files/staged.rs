@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 
 use crate::store::sync_directory;
 use crate::{Error, Result};
@@ -27,15 +27,32 @@ impl Staged {
         self.file.as_file()
     }
 
+    /// The name that it will have.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether both would get one name, however it is spelled.
+    pub fn has_target_of(&self, other: &Self) -> bool {
+        let target =
+            |path: &Path| (directory(path).canonicalize().ok(), path.file_name().map(ToOwned::to_owned));
+        target(&self.path) == target(&other.path)
+    }
+
+    /// Gives the file its name, in place of any file that has it.
+    pub fn keep(self) -> Result<()> {
+        self.persist(|file, path| file.persist(path))
+    }
+
     /// Gives the file its name, unless another file has it.
     pub fn keep_new(self) -> Result<()> {
+        self.persist(|file, path| file.persist_noclobber(path))
+    }
+
+    fn persist(self, rename: impl FnOnce(NamedTempFile, &Path) -> Result<File, PersistError>) -> Result<()> {
         let Self { file, path } = self;
-        let kept = (|| {
-            file.as_file().sync_all()?;
-            file.persist_noclobber(&path)?;
-            sync_directory(directory(&path))
-        })();
-        kept.map_err(|error| match error.kind() {
+        let renamed = file.as_file().sync_all().and_then(|()| Ok(rename(file, &path)?));
+        renamed.and_then(|_| sync_directory(directory(&path))).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => {
                 Error::Input(format!("{} exists already, and is never overwritten", path.display()))
             }

@@ -1,0 +1,177 @@
+//! A table's lines as cells, and which character separates them.
+
+use std::borrow::Cow;
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use csv_core::ReadRecordResult;
+
+use crate::Result;
+use crate::files::text::{self, MAX_ROW_BYTES, Text, Unparsed, at_line, too_long};
+use crate::files::unreadable;
+
+/// In order of preference. A space stands for any run of spaces.
+const SEPARATORS: &[u8] = b",\t;| ";
+/// How much of a table's top decides its layout.
+const SAMPLE_RECORDS: usize = 64;
+const SAMPLE_BYTES: usize = 2 * MAX_ROW_BYTES;
+
+/// One line of a table, or several if a quoted cell spans them.
+#[derive(Clone, Default)]
+pub struct Record {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    line: u64,
+    quoted: bool,
+}
+
+impl Record {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// How many cells there are up to the last filled one.
+    pub fn width(&self) -> usize {
+        (0..self.len()).rfind(|&at| !self.cell(at).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// A cell without the space around it; empty past the end.
+    pub fn cell(&self, at: usize) -> &[u8] {
+        self.raw(at).trim_ascii()
+    }
+
+    /// A cell as a label or an element, whose spaces count if the line quotes its cells.
+    pub fn text(&self, at: usize) -> &[u8] {
+        if self.quoted { self.raw(at) } else { self.cell(at) }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.width()).map(|at| self.cell(at))
+    }
+
+    /// The cells as the names of columns.
+    pub fn names(&self) -> Vec<Cow<'_, str>> {
+        self.cells().map(String::from_utf8_lossy).collect()
+    }
+
+    fn raw(&self, at: usize) -> &[u8] {
+        let Some(&end) = self.ends.get(at) else { return &[] };
+        &self.bytes[at.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+}
+
+impl Unparsed for Record {
+    fn line(&self) -> u64 {
+        self.line
+    }
+
+    fn bytes(&self) -> usize {
+        self.bytes.len() + size_of_val(&self.ends[..])
+    }
+}
+
+/// The records of a file that are not blank.
+///
+/// This drives `csv_core` itself, because `csv` neither limits a record nor reports a quote left open.
+pub struct Records {
+    path: PathBuf,
+    text: Text,
+    parser: csv_core::Reader,
+    spaced: bool,
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    line: u64,
+}
+
+impl Records {
+    pub fn open(path: &Path, separator: u8) -> Result<Self> {
+        Ok(Self {
+            path: path.into(),
+            text: text::buffered(path)?,
+            parser: csv_core::ReaderBuilder::new().delimiter(separator).build(),
+            spaced: separator == b' ',
+            bytes: vec![0; 1024],
+            ends: vec![0; 128],
+            line: 0,
+        })
+    }
+
+    /// Reads the next record into `record`, unless the file has ended.
+    pub fn read(&mut self, record: &mut Record) -> Result<bool> {
+        while self.read_any(record)? {
+            if self.spaced {
+                record.ends.dedup();
+                record.ends.retain(|&end| end > 0);
+            }
+            if record.width() > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn read_any(&mut self, record: &mut Record) -> Result<bool> {
+        let (mut bytes, mut ends) = (0, 0);
+        record.quoted = false;
+        loop {
+            let buffer = self.text.fill_buf().map_err(unreadable(&self.path))?;
+            // A last line break ends the last record, unless it falls inside quotes.
+            let (input, ended) = if buffer.is_empty() { (&b"\n"[..], true) } else { (buffer, false) };
+            let (state, taken, new_bytes, new_ends) =
+                self.parser.read_record(input, &mut self.bytes[bytes..], &mut self.ends[ends..]);
+            (bytes, ends) = (bytes + new_bytes, ends + new_ends);
+            record.quoted |= input[..taken].contains(&b'"');
+            let line = self.parser.line() - u64::from(input[..taken].ends_with(b"\n"));
+            self.text.consume(taken);
+            match state {
+                _ if bytes + ends > MAX_ROW_BYTES => return Err(too_long(&self.path, self.line + 1)),
+                ReadRecordResult::OutputFull => self.bytes.resize(2 * bytes, 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * ends, 0),
+                ReadRecordResult::Record => {
+                    // The parser does not count lines that end in a carriage return alone.
+                    self.line = line.max(self.line + 1);
+                    record.line = self.line;
+                    self.bytes[..bytes].clone_into(&mut record.bytes);
+                    self.ends[..ends].clone_into(&mut record.ends);
+                    return Ok(true);
+                }
+                _ if !ended => {}
+                _ if bytes == 0 => return Ok(false),
+                _ => return Err(at_line(&self.path, self.line + 1, "a quote is never closed")),
+            }
+        }
+    }
+}
+
+impl Iterator for Records {
+    type Item = Result<Record>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut record = Record::default();
+        self.read(&mut record).map(|read| read.then_some(record)).transpose()
+    }
+}
+
+/// The separator under which the top of the file has the highest `score`, and those records.
+pub fn sample<S: Ord>(path: &Path, score: impl Fn(&[Record], u8) -> S) -> Result<(u8, Vec<Record>)> {
+    let mut best = None;
+    for &separator in SEPARATORS {
+        let (mut sample, mut bytes, mut fault) = (Vec::new(), 0, Ok(()));
+        let mut records = Records::open(path, separator)?.take(SAMPLE_RECORDS);
+        while bytes < SAMPLE_BYTES
+            && fault.is_ok()
+            && let Some(record) = records.next()
+        {
+            fault = record.map(|record| {
+                bytes += record.bytes();
+                sample.push(record);
+            });
+        }
+        // A fault under one separator may be none under the right one.
+        let score = score(&sample, separator);
+        if best.as_ref().is_none_or(|(highest, _)| score > *highest) {
+            best = Some((score, fault.map(|()| (separator, sample))));
+        }
+    }
+    best.expect("there are separators").1
+}
