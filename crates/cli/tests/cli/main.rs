@@ -1,0 +1,5 @@
+//! The `hushmatch` binary, run as users run it.
+
+mod harness;
+
+mod basics;
