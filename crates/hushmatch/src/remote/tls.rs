@@ -3,10 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rustls::Error::{InvalidCertificate, InvalidMessage};
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::crypto::CryptoProvider;
-use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use rustls::{ClientConfig, RootCertStore};
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, OtherError, RootCertStore, SignatureScheme,
+};
 use tokio_rustls::TlsConnector;
 
 use crate::{Error, Result};
@@ -35,18 +40,78 @@ pub fn connector(ca: Option<&Path>) -> Result<TlsConnector> {
         None => rustls_native_certs::load_native_certs().certs,
     };
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(trusted);
+    roots.add_parsable_certificates(trusted.iter().cloned());
+    let chains =
+        WebPkiServerVerifier::builder_with_provider(roots.into(), tls_provider()).build().map_err(|_| {
+            Error::Input("no certificate is trusted: name a CA's PEM file in HUSHMATCH_CA".into())
+        })?;
     let config = ClientConfig::builder_with_provider(tls_provider())
         .with_safe_default_protocol_versions()
         .expect("ring supports the default versions")
-        .with_root_certificates(roots)
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(Verifier { chains, trusted }))
         .with_no_client_auth();
     Ok(Arc::new(config).into())
 }
 
+/// The usual checks, except that a trusted certificate may be the server's own though it is marked as a CA's.
+/// That is what `openssl req -x509` makes.
+#[derive(Debug)]
+struct Verifier {
+    chains: Arc<WebPkiServerVerifier>,
+    trusted: Vec<CertificateDer<'static>>,
+}
+
+type Verdict<T> = std::result::Result<T, rustls::Error>;
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        ocsp: &[u8],
+        now: UnixTime,
+    ) -> Verdict<ServerCertVerified> {
+        match self.chains.verify_server_cert(certificate, intermediates, name, ocsp, now) {
+            // webpki finds this fault only after it has checked the dates.
+            Err(InvalidCertificate(CertificateError::Other(OtherError(fault))))
+                if matches!(fault.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity)) =>
+            {
+                if !self.trusted.contains(certificate) {
+                    return Err(CertificateError::UnknownIssuer.into());
+                }
+                verify_server_name(&certificate.try_into()?, name).map(|()| ServerCertVerified::assertion())
+            }
+            verdict => verdict,
+        }
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Verdict<HandshakeSignatureValid> {
+        self.chains.verify_tls12_signature(message, certificate, signature)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Verdict<HandshakeSignatureValid> {
+        self.chains.verify_tls13_signature(message, certificate, signature)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.chains.supported_verify_schemes()
+    }
+}
+
 /// What to say about a failed handshake.
 pub fn explain(error: std::io::Error) -> String {
-    use rustls::{CertificateError, Error::*};
     match error.get_ref().and_then(|inner| inner.downcast_ref()) {
         Some(InvalidCertificate(CertificateError::UnknownIssuer)) => {
             "its certificate is not trusted: for a private CA, name the CA's PEM file in HUSHMATCH_CA".into()

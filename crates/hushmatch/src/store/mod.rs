@@ -1,13 +1,15 @@
 //! Where collections are kept: named objects, written whole.
 
 mod folder;
+#[cfg(feature = "s3")]
+mod s3;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use folder::sync_directory;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// A flat space of objects under keys such as `staff/manifest`. A write is durable once it returns, and is never
 /// seen in part.
@@ -49,5 +51,14 @@ pub type Turn = Box<dyn Send>;
 
 /// Opens a folder or `s3://bucket/prefix`. Nothing is created until the first write.
 pub fn open(location: &str) -> Result<Arc<dyn Store>> {
-    Ok(Arc::new(folder::Folder::new(location.as_ref())?))
+    match location.split_once("://") {
+        None => Ok(Arc::new(folder::Folder::new(location.as_ref())?)),
+        #[cfg(feature = "s3")]
+        Some((scheme, path)) if scheme.eq_ignore_ascii_case("s3") => Ok(Arc::new(s3::S3::new(path)?)),
+        Some((scheme, _)) => {
+            let other =
+                if cfg!(feature = "s3") { "or s3://bucket/prefix" } else { "in a build without `s3`" };
+            Err(Error::Usage(format!("{scheme}:// is not a store: a store is a folder {other}")))
+        }
+    }
 }

@@ -1,0 +1,264 @@
+//! A store in an S3 bucket, configured by the usual AWS variables. Commits are conditional puts.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use hushmatch_base::{PerProcess, random_bytes};
+use object_store::Error::{AlreadyExists, Generic, NotFound, Precondition};
+use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::path::Path;
+use object_store::{
+    Attribute, Attributes, ClientConfigKey, GetOptions, ObjectStore, ObjectStoreExt, PutMode, PutOptions,
+    PutPayload, RetryConfig, UpdateVersion,
+};
+use rustls::crypto::CryptoProvider;
+
+use super::{Revision, Store, Turn};
+use crate::remote::tls_provider;
+use crate::{Error, Result, runtime};
+
+/// How long a request may take, besides the time for its bytes.
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The slowest transfer that is waited for, in bytes a second.
+const SLOWEST: u64 = 256 << 10;
+
+/// The pauses between tries, in milliseconds. Each is stretched by up to as much again, at random.
+const PAUSES: [u64; 5] = [50, 100, 250, 600, 1500];
+
+/// How long after the first try another may start.
+const RETRY_WITHIN: Duration = Duration::from_secs(15);
+
+/// The metadata by which a writer knows its own write.
+const WRITE_ID: Attribute = Attribute::Metadata(std::borrow::Cow::Borrowed("write-id"));
+
+type Outcome<T> = object_store::Result<T>;
+
+pub struct S3 {
+    location: String,
+    prefix: Path,
+    builder: AmazonS3Builder,
+    /// With the process that made it, since a forked child must not share its parent's connections.
+    client: Mutex<Option<(u32, AmazonS3)>>,
+}
+
+impl S3 {
+    /// `path` is `bucket` or `bucket/prefix`.
+    pub fn new(path: &str) -> Result<Self> {
+        let (bucket, prefix) = path.split_once('/').unwrap_or((path, ""));
+        let named =
+            !bucket.is_empty() && bucket.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+        let prefix = (Path::parse(prefix).ok().filter(|_| named)).ok_or_else(|| {
+            Error::Usage(format!("{path:?} is not a bucket and a prefix, as in s3://bucket/prefix"))
+        })?;
+        let builder = AmazonS3Builder::from_env();
+        let plain = [AmazonS3ConfigKey::S3Endpoint, AmazonS3ConfigKey::Endpoint]
+            .iter()
+            .find_map(|key| builder.get_config_value(key))
+            .is_some_and(|endpoint| endpoint.starts_with("http://"));
+        let builder = builder
+            .with_bucket_name(bucket)
+            .with_allow_http(plain)
+            .with_disable_bulk_delete(true)
+            // Retries and timeouts are ours: `replace` must know of every try, and a timeout depends on the size.
+            .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() })
+            .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), "1day");
+        let location = format!("s3://{bucket}/{prefix}").trim_end_matches('/').to_owned();
+        Ok(Self { location, prefix, builder, client: Mutex::new(None) })
+    }
+
+    fn client(&self) -> Outcome<AmazonS3> {
+        let mut slot = self.client.lock().unwrap_or_else(PoisonError::into_inner);
+        let process = std::process::id();
+        if let Some((_, client)) = slot.as_ref().filter(|(owner, _)| *owner == process) {
+            return Ok(client.clone());
+        }
+        // The HTTP client takes the process's provider. If there is one already, it stays.
+        CryptoProvider::clone(&tls_provider()).install_default().ok();
+        let client = self.builder.clone().build()?;
+        std::mem::forget(slot.replace((process, client.clone())));
+        Ok(client)
+    }
+
+    /// Tries `request` until it ends in something other than a fault of the network or the service.
+    fn at<T: Send + 'static, F: Future<Output = Outcome<T>> + Send + 'static>(
+        &self,
+        key: &str,
+        action: &str,
+        mut request: impl FnMut(AmazonS3, Path) -> F,
+    ) -> Result<T> {
+        let failed = |cause: object_store::Error| {
+            Error::storage(action, format!("{}/{key}", self.location))(explain(&cause))
+        };
+        let client = self.client().map_err(failed)?;
+        let path =
+            Path::parse(format!("{}/{key}", self.prefix).trim_matches('/')).map_err(|e| failed(e.into()))?;
+        let (start, mut pauses) = (Instant::now(), PAUSES.into_iter());
+        loop {
+            match (runtime::run(request(client.clone(), path.clone()), &|| false)?, pauses.next()) {
+                (Err(Generic { .. }), Some(pause)) if start.elapsed() < RETRY_WITHIN => {
+                    let jitter = pause * u64::from(random_bytes::<1>()[0]) / 256;
+                    std::thread::sleep(Duration::from_millis(pause + jitter));
+                }
+                (outcome, _) => return outcome.map_err(failed),
+            }
+        }
+    }
+}
+
+impl Store for S3 {
+    fn location(&self) -> String {
+        self.location.clone()
+    }
+
+    fn get(&self, key: &str) -> Result<Option<(Vec<u8>, Revision)>> {
+        self.at(key, "read", |client, path| async move {
+            let object = if_present(read(&client, &path, GetOptions::new()).await)?;
+            object
+                .map(|(bytes, tag)| Ok((bytes, Revision(tag.ok_or_else(|| fault("it has no ETag"))?))))
+                .transpose()
+        })
+    }
+
+    fn get_range(&self, key: &str, range: Range<u64>) -> Result<Option<Vec<u8>>> {
+        // Services read a range's ends as signed numbers.
+        let Range { start, end } = range.start..range.end.min(i64::MAX as u64);
+        self.at(key, "read", |client, path| async move {
+            let part = read(&client, &path, GetOptions::new().with_range(Some(start..end))).await;
+            if_present(match part {
+                // An empty range, or one past the end, is an error to S3.
+                Err(error @ Generic { .. }) => match within(0, client.head(&path)).await {
+                    Ok(object) if start < end.min(object.size) => Err(error),
+                    object => object.map(|_| Vec::new()),
+                },
+                part => part.map(|(bytes, _)| bytes),
+            })
+        })
+    }
+
+    fn put(&self, key: &str, bytes: Vec<u8>) -> Result<()> {
+        let (len, payload) = (bytes.len() as u64, PutPayload::from(bytes));
+        self.at(key, "write", |client, path| {
+            let payload = payload.clone();
+            async move { within(len, client.put(&path, payload)).await.map(drop) }
+        })
+    }
+
+    fn replace(&self, key: &str, expected: Option<&Revision>, bytes: Vec<u8>) -> Result<bool> {
+        let (len, payload, id) =
+            (bytes.len() as u64, PutPayload::from(bytes), hex::encode(random_bytes::<16>()));
+        let update = |Revision(tag): &Revision| UpdateVersion { e_tag: Some(tag.clone()), version: None };
+        let options = PutOptions {
+            mode: expected.map(update).map_or(PutMode::Create, PutMode::Update),
+            attributes: Attributes::from_iter([(WRITE_ID, id.clone())]),
+            ..PutOptions::default()
+        };
+        let mut tries = 0;
+        let written = self.at(key, "write", |client, path| {
+            let (payload, options) = (payload.clone(), options.clone());
+            tries += 1;
+            async move {
+                match within(len, client.put_opts(&path, payload, options)).await {
+                    Err(AlreadyExists { source, .. } | Precondition { source, .. })
+                        if !no_bucket(&source) =>
+                    {
+                        Ok(false)
+                    }
+                    outcome => outcome.map(|_| true),
+                }
+            }
+        })?;
+        if written || tries == 1 {
+            return Ok(written);
+        }
+        // The condition may have failed on an earlier try of ours whose reply was lost.
+        let attributes = self.at(key, "read", |client, path| async move {
+            Ok(within(0, client.get_opts(&path, GetOptions::new().with_head(true))).await?.attributes)
+        })?;
+        if attributes.get(&WRITE_ID).is_some_and(|found| **found == id) {
+            return Ok(true);
+        }
+        // The other writer may have come before that try or after it, so `false` could be a lie.
+        let cause =
+            "a reply was lost while another writer changed it, so the write may or may not have happened";
+        Err(Error::storage("write", format!("{}/{key}", self.location))(cause))
+    }
+
+    fn delete(&self, key: &str) -> Result<()> {
+        self.at(
+            key,
+            "remove",
+            |client, path| async move { if_present(within(0, client.delete(&path)).await) },
+        )
+        .map(drop)
+    }
+
+    fn list(&self, directory: &str) -> Result<Vec<String>> {
+        // A listing comes in pages, and its size is not known beforehand.
+        const ALLOWANCE: u64 = 8 << 20;
+        let listing = self.at(directory, "list", |client, path| async move {
+            within(ALLOWANCE, client.list_with_delimiter(Some(&path))).await
+        })?;
+        let paths = listing.objects.iter().map(|object| &object.location).chain(&listing.common_prefixes);
+        Ok(paths.filter_map(Path::filename).map(str::to_owned).collect())
+    }
+
+    fn try_turn(&self, directory: &str) -> Result<Option<Turn>> {
+        let name = format!("{}/{directory}", self.location);
+        let free = turns().insert(name.clone());
+        Ok(free.then(|| Box::new(Held(name)) as Turn))
+    }
+}
+
+/// A turn among this process's writers. S3 has no locks.
+struct Held(String);
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        turns().remove(&self.0);
+    }
+}
+
+fn turns() -> MutexGuard<'static, BTreeSet<String>> {
+    static TURNS: PerProcess<Mutex<BTreeSet<String>>> = PerProcess::empty();
+    TURNS.get(Mutex::default).lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// An object's bytes and its ETag.
+async fn read(client: &AmazonS3, path: &Path, options: GetOptions) -> Outcome<(Vec<u8>, Option<String>)> {
+    let mut object = within(0, client.get_opts(path, options)).await?;
+    let tag = object.meta.e_tag.take();
+    Ok((within(object.range.end - object.range.start, object.bytes()).await?.into(), tag))
+}
+
+/// Gives up on a request that takes too long for `bytes` bytes.
+async fn within<T>(bytes: u64, request: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+    let limit = TIMEOUT + Duration::from_secs(bytes / SLOWEST);
+    tokio::time::timeout(limit, request).await.unwrap_or_else(|_| Err(fault("S3 did not answer in time")))
+}
+
+fn fault(cause: &'static str) -> object_store::Error {
+    Generic { store: "S3", source: cause.into() }
+}
+
+fn if_present<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+    match outcome {
+        Err(NotFound { source, .. }) if !no_bucket(&source) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+/// A missing bucket has the same status as a missing object. Only the reply's text tells them apart.
+fn no_bucket(error: &impl ToString) -> bool {
+    error.to_string().contains("<Code>NoSuchBucket</Code>")
+}
+
+/// The innermost cause, on one line: the service's own message if it sent one.
+fn explain(error: &object_store::Error) -> String {
+    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    let message = cause.split_once("<Message>").and_then(|(_, rest)| rest.split_once("</Message>"));
+    message.map_or(&*cause, |(message, _)| message).replace(char::is_control, " ")
+}
