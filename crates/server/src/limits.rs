@@ -29,10 +29,11 @@ impl Rates {
         let reason = || format!("the token {name:?} has a rate limit of {rate} queries a minute");
         match limiter.check_n(queries) {
             Ok(Ok(())) => Ok(()),
-            Ok(Err(until)) => Err(Error::Limited {
-                reason: reason(),
-                retry_after: until.wait_time_from(limiter.clock().now()),
-            }),
+            Ok(Err(until)) => {
+                // The wire rounds down to a millisecond.
+                let retry_after = until.wait_time_from(limiter.clock().now()) + Duration::from_millis(1);
+                Err(Error::Limited { reason: reason(), retry_after })
+            }
             Err(_) => Err(Error::Denied(format!(
                 "{}, and this batch has {queries}: send at most {rate} at a time, or use a token with a higher --rate",
                 reason()
