@@ -22,7 +22,7 @@ pub struct Layout {
 }
 
 /// How well a separator explains a table: the digits that it leaves in cells that are numbers.
-pub fn evidence(sample: &[Record], _separator: u8) -> usize {
+pub fn evidence(sample: &[Record]) -> usize {
     let width = usual_width(sample);
     let cells = sample.iter().filter(|record| record.width() == width).flat_map(Record::cells);
     cells.filter(|cell| is_value(cell)).flatten().filter(|byte| byte.is_ascii_digit()).count()
@@ -39,27 +39,21 @@ impl Layout {
         let cells =
             |at: usize| body.iter().map(move |record| record.cell(at)).filter(|cell| !cell.is_empty());
         let name = |at: usize| Some(names.as_ref()?.get(at).map_or(Name::Index, |name| Name::of(name)));
-        let unnamed = |at: usize| matches!(name(at), None | Some(Name::Index));
-        let (empty, filled): (Vec<_>, Vec<_>) =
-            (0..width).partition(|&at| unnamed(at) && cells(at).count() == 0);
+        // Without a header, a gap between numbers is a missing value and no margin.
+        let margin = (0..width).take_while(|&at| cells(at).count() == 0).count();
+        let is_margin =
+            |at: usize| name(at).map_or(at < margin, |name| name == Name::Index) && cells(at).count() == 0;
+        let (empty, filled): (Vec<_>, Vec<_>) = (0..width).partition(|&at| is_margin(at));
 
         let (first, last) = (filled.first().copied(), filled.last().copied());
         let mut columns = vec![(Name::Index, Kind::Unusable); width];
         for &at in &filled {
-            // A column of damaged numbers must be refused, not taken for text and passed over.
-            let worded = |cell: &[u8]| String::from_utf8_lossy(cell).starts_with(char::is_alphabetic);
-            let may_be_text = Some(at) == first
-                || name(at).is_some_and(|name| name != Name::Other)
-                || ((names.is_some() || Some(at) == last) && cells(at).any(worded));
-            let kind = match () {
-                () if cells(at).any(is_list) && name(at) != Some(Name::Label) => Kind::List,
-                () if cells(at).any(is_number) || cells(at).all(is_missing) || !may_be_text => Kind::Number,
-                () => Kind::Text,
-            };
             // Only pandas' index goes without a name, and it comes first and holds no fractions.
             let nameless = names.as_ref().is_some_and(|names| names.get(at).is_none_or(String::is_empty));
             let stray = nameless && (Some(at) != first || cells(at).any(is_fraction));
-            columns[at] = (name(at).filter(|_| !stray).unwrap_or(Name::Other), kind);
+            let name = name(at).filter(|_| !stray).unwrap_or(Name::Other);
+            let place = Place { first: Some(at) == first, last: Some(at) == last, headed: names.is_some() };
+            columns[at] = (name, kind(&cells(at).collect::<Vec<_>>(), name, place));
         }
 
         let mut choice = columns::choose(&columns)?;
@@ -76,6 +70,30 @@ impl Layout {
     /// Whether a record among the data is a comment, such as the footer of `numpy.savetxt`.
     pub fn is_comment(&self, record: &Record) -> bool {
         self.choice.values[0] == 0 && is_commented(record)
+    }
+}
+
+/// Where a column stands.
+struct Place {
+    first: bool,
+    last: bool,
+    headed: bool,
+}
+
+/// What a column holds. One of damaged numbers must count as numbers and be refused, not be passed over as text.
+fn kind(cells: &[&[u8]], name: Name, Place { first, last, headed }: Place) -> Kind {
+    let any = |test: fn(&[u8]) -> bool| cells.iter().any(|cell| test(cell));
+    let text = match name {
+        Name::Vector | Name::Other => {
+            let worded = any(|cell| String::from_utf8_lossy(cell).starts_with(char::is_alphabetic));
+            !any(is_number) && any(|cell| !is_missing(cell)) && (first || (worded && (headed || last)))
+        }
+        Name::Label | Name::Identity | Name::Index => any(|cell| !is_number(cell)),
+    };
+    match (name != Name::Label && any(is_list), text) {
+        (true, _) => Kind::List,
+        (false, true) => Kind::Text,
+        (false, false) => Kind::Number,
     }
 }
 
@@ -153,20 +171,26 @@ fn counts_up<'a>(cells: impl Iterator<Item = &'a [u8]>) -> bool {
         .is_some_and(|start| start <= 1 && counts.zip(start + 1..).all(|(a, b)| a == Some(b)))
 }
 
-/// Whether `record` is the header that pandas gives to columns with no names: 0, 1, 2 and so on.
+/// Whether `record` is a header although it holds numbers, as pandas' 0, 1, 2 for columns with no names.
 fn is_numbered_header(record: &Record, below: &[Record]) -> Result<bool, String> {
     let numbered: Vec<usize> = (0..record.width()).filter(|&at| is_value(record.cell(at))).collect();
-    if below.is_empty() || !counts_up(numbered.iter().map(|&at| record.cell(at))) {
+    if below.is_empty() {
         return Ok(false);
     }
-    let heads_a_column =
-        |(at, name): (usize, &str)| Name::of(name) != Name::Other && !below[0].cell(at).is_empty();
-    if record.names().iter().map(|name| &**name).enumerate().any(heads_a_column) {
+    let names: Vec<Name> = record.names().iter().map(|name| Name::of(name)).collect();
+    let indexed = names[0] == Name::Index && counts_up(below.iter().map(|row| row.cell(0)));
+    let whole = !record.cells().any(is_fraction);
+    let counting = counts_up(numbered.iter().map(|&at| record.cell(at)));
+    let named = (0..names.len()).any(|at| names[at] != Name::Other && !below[0].cell(at).is_empty());
+    if (whole && (indexed || names.contains(&Name::Label))) || (counting && named) {
         return Ok(true);
     }
     // Data that starts from 1, or that goes on counting in its second row, is nothing like that header.
     let run = numbered.len();
-    if record.cell(numbered[0]) != b"0" || (run > 1 && cell::count(below[0].cell(numbered[0])) == Some(run)) {
+    if !counting
+        || record.cell(numbered[0]) != b"0"
+        || (run > 1 && cell::count(below[0].cell(numbered[0])) == Some(run))
+    {
         return Ok(false);
     }
     let fractions = below.iter().any(|row| numbered.iter().any(|&at| is_fraction(row.cell(at))));

@@ -17,7 +17,7 @@ use layout::Layout;
 use records::{Record, Records};
 
 pub fn read(path: &Path, each: Each) -> Result<()> {
-    let (separator, sample) = records::sample(path, layout::evidence)?;
+    let (separator, sample) = records::sample(path, |sample, _| layout::evidence(sample))?;
     if sample.is_empty() {
         return Ok(());
     }
