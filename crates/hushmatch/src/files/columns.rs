@@ -74,7 +74,7 @@ pub fn choose(columns: &[(Name, Kind)]) -> Result<Choice, String> {
         named,
         all(&|name, kind| kind == Kind::Text && matches!(name, Name::Identity | Name::Index)),
         // Beside a list, other text is most often the passage that was embedded, and too long for a label.
-        all(&|_, kind| kind == Kind::Text && !list),
+        all(&|_, kind| kind == Kind::Text && !list).into_iter().filter(|&at| at < values[0]).collect(),
         all(&|name, kind| kind == Kind::Number && name == Name::Identity),
     ];
     Ok(Choice { values, list, label: candidates.concat().first().copied() })

@@ -1,14 +1,16 @@
 //! Label files: one label a line, or a table's column if the name ends in `.csv` or `.tsv`.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::columns::Name;
-use super::table::{self, Column};
-use super::text::{self, MAX_ROW_BYTES, at_line, too_long, utf8};
-use super::{excerpt, invalid, unreadable};
+use super::table::{self, Column, Record, Records};
+use super::text::{Unparsed, at_line, utf8};
+use super::{excerpt, invalid};
 use crate::{Error, Result};
+
+const NUL: &str = "it holds a zero byte, so this is not text; save the labels as UTF-8, one a line";
 
 pub type Labels<'a> = Box<dyn Iterator<Item = Result<String>> + 'a>;
 
@@ -72,21 +74,14 @@ fn open(path: &Path) -> Result<(Labels<'_>, bool)> {
 
 /// The lines that are not blank, trimmed.
 fn lines(path: &Path) -> Result<impl Iterator<Item = Result<String>>> {
-    let (mut text, mut bytes, mut number) = (text::buffered(path)?, Vec::new(), 0);
-    let mut next = move || loop {
-        bytes.clear();
-        number += 1;
-        let limited = text.by_ref().take(MAX_ROW_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
-        match limited.map_err(unreadable(path))? {
-            0 => return Ok(None),
-            length if length > MAX_ROW_BYTES => return Err(too_long(path, number)),
-            _ => match utf8(&bytes).map_err(|cause| at_line(path, number, cause))?.trim() {
-                "" => {}
-                line => return Ok(Some(line.to_owned())),
-            },
-        }
-    };
-    Ok(std::iter::from_fn(move || next().transpose()))
+    let (mut records, mut record) = (Records::lines(path)?, Record::default());
+    Ok(std::iter::from_fn(move || {
+        let line = records.read(&mut record).map(|read| read.then_some(&record)).transpose()?;
+        Some(line.and_then(|line| {
+            let text = if line.len() == 1 { utf8(line.cell(0)) } else { Err(NUL.into()) };
+            text.map(str::to_owned).map_err(|cause| at_line(path, line.line(), cause))
+        }))
+    }))
 }
 
 /// A label that could not stand on a line as it is gets written as a JSON string. Other quotes are just text.
@@ -102,7 +97,7 @@ fn unquote(line: &str) -> Option<String> {
 fn needs_quotes(label: &str) -> bool {
     label.is_empty()
         || label.trim() != label
-        || label.contains(['\n', '\r', '\u{feff}'])
+        || label.contains(['\0', '\n', '\r', '\u{feff}'])
         || Name::of(label) == Name::Label
         || unquote(label).is_some()
 }

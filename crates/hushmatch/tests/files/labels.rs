@@ -20,6 +20,7 @@ fn headers_blank_lines_and_indexes_are_no_labels() {
         ("labels.txt", "ada\nHopper, G\nZoë"),
         ("labels", "\u{feff}ada \r\n\r\nHopper, G\r\nZoë\r\n\r\n"),
         ("labels.txt", "Label\nada\nHopper, G\nZoë\n"),
+        ("labels.txt", "ada\rHopper, G\rZoë\r"),
         ("labels.txt", "name\nada\nHopper, G\nZoë\n"),
         ("labels.csv", "ada\n\"Hopper, G\"\nZoë\n"),
         ("labels.csv", "ada\nHopper, G\nZoë\n"),

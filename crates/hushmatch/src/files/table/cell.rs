@@ -16,22 +16,24 @@ pub enum Notation {
     Point,
     /// `1.234,5`
     Comma,
-    /// Its top does not tell. A point is decimal, and so is a comma that cannot be separating thousands.
-    Open {
-        /// Spreadsheets separate cells with semicolons just where the comma is decimal.
-        semicolons: bool,
-    },
+    /// The table's top does not tell, so each cell must, unless it has the mark that is `presumed` decimal.
+    Open { presumed: Option<char> },
 }
 
 impl Notation {
     /// The notation of the first of `cells` that can be read in only one.
-    pub fn of<'a>(mut cells: impl Iterator<Item = &'a [u8]>, separator: u8) -> Self {
-        let decided = cells.find_map(|cell| match (Self::Point.read(cell), Self::Comma.read(cell)) {
+    pub fn of<'a>(mut cells: impl Iterator<Item = &'a [u8]> + Clone, separator: u8) -> Self {
+        let decided = cells.clone().find_map(|cell| match (Self::Point.read(cell), Self::Comma.read(cell)) {
             (Some(_), None) => Some(Self::Point),
             (None, Some(_)) => Some(Self::Comma),
             _ => None,
         });
-        decided.unwrap_or(Self::Open { semicolons: separator == b';' })
+        decided.unwrap_or_else(|| {
+            // Beside plain whole numbers, 1.234 may well be one too.
+            let pointed = b", ".contains(&separator) || cells.all(|cell| cell.contains(&b'.'));
+            // Spreadsheets separate cells with semicolons just where the comma is decimal.
+            Self::Open { presumed: pointed.then_some('.').or((separator == b';').then_some(',')) }
+        })
     }
 
     pub fn number(self, cell: &[u8]) -> Result<f64, String> {
@@ -39,8 +41,8 @@ impl Notation {
             _ if cell.is_empty() => "the cell is empty".into(),
             _ if !is_number(cell) => format!("{} is not a number", excerpt(cell)),
             Self::Open { .. } => format!(
-                "the comma in {} may be decimal or may separate thousands; save the numbers without separators \
-                 and with a decimal point",
+                "the mark in {} may be decimal or may separate thousands; save the numbers without separators, \
+                 or write the first with a fourth decimal",
                 excerpt(cell)
             ),
             _ => format!("{} does not have the decimal mark of the numbers before it", excerpt(cell)),
@@ -58,8 +60,10 @@ impl Notation {
         match self {
             Self::Point => text.parse().ok().or_else(|| formatted(text, '.', ',')),
             Self::Comma => formatted(text, ',', '.'),
-            Self::Open { semicolons } => match (Self::Point.read(cell), Self::Comma.read(cell)) {
-                (Some(_), Some(comma)) if text.contains(',') => semicolons.then_some(comma),
+            Self::Open { presumed } => match (Self::Point.read(cell), Self::Comma.read(cell)) {
+                (Some(point), Some(comma)) if text.contains(['.', ',']) => presumed
+                    .filter(|&mark| text.contains(mark))
+                    .map(|mark| if mark == '.' { point } else { comma }),
                 (point, comma) => point.or(comma),
             },
         }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use super::cell;
-use super::records::{self, Record, Records};
+use super::records::{self, NO_SEPARATOR, Record, Records};
 use crate::Result;
 use crate::files::columns::{self, Name};
 use crate::files::invalid;
@@ -12,8 +12,6 @@ use crate::files::text::{Unparsed, at_line};
 
 /// How many titles may stand above the header.
 const MAX_TITLES: usize = 8;
-/// A separator that no text holds, which leaves each line whole.
-const UNIT_SEPARATOR: u8 = 0x1f;
 
 pub fn read_column(path: &Path, name: &str, each: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let Some(mut column) = Column::find(path, |_, record| columns::find(&record.names(), name))? else {
@@ -51,7 +49,7 @@ impl Column {
         })?;
         match found {
             Some(column) => Ok((column, true)),
-            None => Ok((Self::open(path, UNIT_SEPARATOR, 0, 1)?, false)),
+            None => Ok((Self::open(path, NO_SEPARATOR, 0, 1)?, false)),
         }
     }
 

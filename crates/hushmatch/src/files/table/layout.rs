@@ -53,7 +53,10 @@ impl Layout {
             let stray = nameless && (Some(at) != first || cells(at).any(is_fraction));
             let name = name(at).filter(|_| !stray).unwrap_or(Name::Other);
             let place = Place { first: Some(at) == first, last: Some(at) == last, headed: names.is_some() };
-            columns[at] = (name, kind(&cells(at).collect::<Vec<_>>(), name, place));
+            columns[at] = match kind(&cells(at).collect::<Vec<_>>(), name, place) {
+                Kind::Text if names.is_none() => (Name::Identity, Kind::Text),
+                kind => (name, kind),
+            };
         }
 
         let mut choice = columns::choose(&columns)?;

@@ -9,12 +9,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub use column::{Column, read_column};
+pub use records::{Record, Records};
 
 use super::text::{self, Row};
 use super::{Each, excerpt, invalid};
 use crate::Result;
 use layout::Layout;
-use records::{Record, Records};
 
 pub fn read(path: &Path, each: Each) -> Result<()> {
     let (separator, sample) = records::sample(path, |sample, _| layout::evidence(sample))?;

@@ -12,6 +12,8 @@ use crate::files::unreadable;
 
 /// In order of preference. A space stands for any run of spaces.
 const SEPARATORS: &[u8] = b",\t;| ";
+/// A byte that text does not hold, which leaves each line whole.
+pub const NO_SEPARATOR: u8 = 0;
 /// How much of a table's top decides its layout.
 const SAMPLE_RECORDS: usize = 64;
 const SAMPLE_BYTES: usize = 2 * MAX_ROW_BYTES;
@@ -85,10 +87,19 @@ pub struct Records {
 
 impl Records {
     pub fn open(path: &Path, separator: u8) -> Result<Self> {
+        Self::with_parser(path, separator, true)
+    }
+
+    /// Each line as one cell, in which quotes mean nothing.
+    pub fn lines(path: &Path) -> Result<Self> {
+        Self::with_parser(path, NO_SEPARATOR, false)
+    }
+
+    fn with_parser(path: &Path, separator: u8, quoting: bool) -> Result<Self> {
         Ok(Self {
             path: path.into(),
             text: text::buffered(path)?,
-            parser: csv_core::ReaderBuilder::new().delimiter(separator).build(),
+            parser: csv_core::ReaderBuilder::new().delimiter(separator).quoting(quoting).build(),
             spaced: separator == b' ',
             bytes: vec![0; 1024],
             ends: vec![0; 128],
