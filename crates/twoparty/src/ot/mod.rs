@@ -1,0 +1,279 @@
+//! Correlated oblivious transfer, in both directions at once.
+//!
+//! Each party has a secret Δ. In one transfer the sender gets a random key q, and the receiver a random choice c
+//! and the key q ⊕ c·Δ, whose lowest bit is c. Hashing the keys makes it a random transfer.
+//!
+//! [Base transfers](base) start [SoftSpoken](softspoken), which serves small jobs whole and starts
+//! [Ferret](ferret) for large ones. Ferret's transfers are made a tree at a time, in the cache of the core that
+//! uses them, so memory does not grow with the job.
+
+mod base;
+pub mod block;
+mod ferret;
+mod softspoken;
+mod tree;
+
+use hushmatch_base::{Prg, on_all_cores};
+use rayon::prelude::*;
+use zeroize::Zeroizing;
+
+use self::block::{Block, Cipher, Hash, Tweak, digest};
+use self::ferret::{Audit, Lpn, Round, Scratch};
+use crate::channel::ChannelExt;
+use crate::{Channel, Result, Side};
+
+/// Up to here SoftSpoken sends less than it takes to start Ferret.
+const SOFTSPOKEN_LIMIT: usize = 100_000;
+
+/// Up to here Ferret's small set sends little more than it takes to start the large one.
+const SMALL_LIMIT: usize = 600_000;
+
+/// The fewest transfers worth a flight, when a job needs more than it expected.
+const LEAST_REFILL: usize = 8192;
+
+/// How many steps of a job are allowed for: each leaves the rest of its last tree or limb unused.
+const STEPS: usize = 64;
+
+/// How many transfers from SoftSpoken make one [`Piece`].
+const PIECE: usize = 2048;
+
+/// The public keys of a session. They are new each time, so no work against one session helps with another.
+pub struct Session {
+    id: [u8; 32],
+    trees: Cipher,
+    code: Cipher,
+    pub hash: Hash,
+}
+
+/// As many transfers in each direction.
+#[derive(Default)]
+pub struct Cots {
+    /// The keys for choice 0 of the transfers that this party sends.
+    pub sent: Zeroizing<Vec<Block>>,
+    /// The keys that it chose.
+    pub received: Zeroizing<Vec<Block>>,
+}
+
+impl Cots {
+    fn len(&self) -> usize {
+        self.sent.len()
+    }
+}
+
+/// Part of a draw. Every piece but the last is a multiple of 64 long.
+pub struct Piece<'a> {
+    /// Where in the draw it starts.
+    pub start: usize,
+    pub sent: &'a [Block],
+    pub received: &'a [Block],
+    pub delta: Block,
+    pub hash: &'a Hash,
+    /// The tweaks for the sent and for the received keys.
+    pub tweaks: [Tweak; 2],
+}
+
+enum Source {
+    Pool(Cots),
+    Ferret(Box<Round>),
+}
+
+/// An endless supply of transfers, each of which it hands out once.
+pub struct Supply {
+    side: Side,
+    pub session: Session,
+    sender: softspoken::Sender,
+    receiver: softspoken::Receiver,
+    source: Source,
+    /// How much of the source is spent: transfers of a pool, or trees of a round.
+    spent: usize,
+    /// The next round of Ferret, and the transfers set aside to start it.
+    reserve: Option<(Lpn, Cots)>,
+    audit: Audit,
+    /// How many more transfers the job expects to draw.
+    expected: usize,
+    /// How many tweaks are taken.
+    tweaks: u64,
+}
+
+impl Supply {
+    /// Sets up both directions for a job of about `expected` transfers in each, in two flights.
+    pub fn new(channel: &mut dyn Channel, side: Side, expected: usize) -> Result<Self> {
+        let mut prg = Prg::from_os();
+        let base = base::transfer(channel, side, &mut prg)?;
+        let [trees, code, hash] =
+            digest::<[Block; 3]>("hushmatch OT keys", &[&base.session]).map(Cipher::new);
+        let session = Session { id: base.session, trees, code, hash: Hash(hash) };
+
+        let (count, lpn) = opening(expected);
+        let (mut receiver, forest) = softspoken::Receiver::new(&session, &base, &mut prg);
+        let (received, extension) = receiver.extend(&session, count);
+        let theirs = exchange_blocks(channel, &[&forest[..], &extension].concat())?;
+        let (forest, extension) = theirs.split_at(forest.len());
+        let mut sender = softspoken::Sender::new(&session, &base, forest)?;
+        let cots =
+            Cots { sent: sender.extend(&session, count, extension)?.into(), received: received.into() };
+
+        let (source, audit) = (Source::Pool(Cots::default()), Audit::default());
+        let mut supply = Self {
+            side,
+            session,
+            sender,
+            receiver,
+            source,
+            spent: 0,
+            reserve: None,
+            audit,
+            expected,
+            tweaks: 0,
+        };
+        supply.stock(cots, lpn);
+        Ok(supply)
+    }
+
+    pub fn delta(&self) -> Block {
+        self.sender.delta()
+    }
+
+    /// Takes `count` tweaks that nothing else has, and returns the first.
+    pub fn take_tweaks(&mut self, count: usize) -> u64 {
+        self.tweaks += count as u64;
+        self.tweaks - count as u64
+    }
+
+    /// Runs `work` over `count` new transfers in each direction, on all cores, and returns its results in order.
+    pub fn draw<T: Send>(
+        &mut self,
+        channel: &mut dyn Channel,
+        count: usize,
+        work: impl Fn(Piece<'_>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let (mut results, mut done) = (Vec::new(), 0);
+        self.expected = self.expected.max(count);
+        while done < count {
+            let served = self.serve(done, count - done, &work, &mut results);
+            if served == 0 {
+                self.refill(channel)?;
+            }
+            done += served;
+            self.expected -= served;
+        }
+        Ok(results)
+    }
+
+    /// `count` new transfers in each direction, as they are.
+    pub fn take(&mut self, channel: &mut dyn Channel, count: usize) -> Result<Cots> {
+        self.draw(channel, count, copy).map(join)
+    }
+
+    /// Checks all transfers so far that are not yet checked. Nothing may be opened before this.
+    pub fn audit(&mut self, channel: &mut dyn Channel) -> Result<()> {
+        if !self.audit.is_due() {
+            return Ok(());
+        }
+        let (cots, delta) = (self.take(channel, Audit::COST)?, self.delta());
+        self.audit.settle(channel, &self.session, delta, &cots)
+    }
+
+    /// Serves up to `wanted` transfers from the source, as those from `start` on in a draw, and says how many.
+    fn serve<T: Send>(
+        &mut self,
+        start: usize,
+        wanted: usize,
+        work: &(impl Fn(Piece<'_>) -> T + Sync),
+        results: &mut Vec<T>,
+    ) -> usize {
+        let (first, delta, spent) = (self.take_tweaks(wanted), self.delta(), self.spent);
+        let (session, domains) = (&self.session, self.side.order([0, 1]));
+        let run = |at: usize, len: usize, cots: &Cots, from: usize| {
+            let [sent, received] = [&cots.sent, &cots.received].map(|keys| &keys[from..][..len]);
+            let tweaks = domains.map(|domain| Tweak { first: first + at as u64, domain });
+            work(Piece { start: start + at, sent, received, delta, hash: &session.hash, tweaks })
+        };
+        match &self.source {
+            Source::Pool(cots) => {
+                let count = wanted.min(cots.len() - spent);
+                let piece = |at| run(at, PIECE.min(count - at), cots, spent + at);
+                results.extend((0..count).step_by(PIECE).map(piece));
+                self.spent += count.next_multiple_of(64);
+                count
+            }
+            Source::Ferret(round) => {
+                let leaves = round.leaves();
+                let count = wanted.min((round.trees() - spent) * leaves);
+                let piece = |scratch: &mut Scratch, tree: usize| {
+                    let trace = round.expand(session, delta, spent + tree, scratch);
+                    (trace, run(tree * leaves, leaves.min(count - tree * leaves), &scratch.cots, 0))
+                };
+                let trees = (0..count.div_ceil(leaves)).into_par_iter().with_min_len(8);
+                for (trace, result) in
+                    on_all_cores(|| trees.map_init(|| round.scratch(), piece).collect::<Vec<_>>())
+                {
+                    self.audit.record(trace);
+                    results.push(result);
+                    self.spent += 1;
+                }
+                count
+            }
+        }
+    }
+
+    /// Moves towards a new source, in one flight.
+    fn refill(&mut self, channel: &mut dyn Channel) -> Result<()> {
+        let Some((lpn, base)) = self.reserve.take() else {
+            let (count, lpn) = opening(self.expected.max(LEAST_REFILL));
+            let (received, ours) = self.receiver.extend(&self.session, count);
+            let sent = self.sender.extend(&self.session, count, &exchange_blocks(channel, &ours)?)?;
+            self.stock(Cots { sent: sent.into(), received: received.into() }, lpn);
+            return Ok(());
+        };
+        let delta = self.delta();
+        let round = Round::start(channel, &self.session, &mut self.audit, delta, lpn, &base)?;
+        let made = round.trees() * round.leaves();
+        (self.source, self.spent) = (Source::Ferret(round.into()), 0);
+        if made < self.expected + STEPS / 2 * lpn.leaves() {
+            // The next round starts from this one's first transfers, and must make up for them.
+            let mut pieces = Vec::new();
+            let rest = (self.expected + Lpn::LARGE.cost(Lpn::LARGE.capacity())).saturating_sub(made);
+            self.serve(0, Lpn::LARGE.cost(with_slack(rest, Lpn::LARGE)), &copy, &mut pieces);
+            self.reserve = Some((Lpn::LARGE, join(pieces)));
+        }
+        Ok(())
+    }
+
+    fn stock(&mut self, cots: Cots, starts: Option<Lpn>) {
+        match starts {
+            Some(lpn) => self.reserve = Some((lpn, cots)),
+            None => (self.source, self.spent) = (Source::Pool(cots), 0),
+        }
+    }
+}
+
+/// How many transfers SoftSpoken makes for a job of `expected`, and the round of Ferret that they start, if any.
+fn opening(expected: usize) -> (usize, Option<Lpn>) {
+    let count = match expected {
+        ..=SOFTSPOKEN_LIMIT => return (expected + STEPS * 32, None),
+        ..=SMALL_LIMIT => with_slack(expected, Lpn::SMALL),
+        _ => Lpn::LARGE.cost(Lpn::LARGE.capacity()),
+    };
+    (Lpn::SMALL.cost(count), Some(Lpn::SMALL))
+}
+
+fn with_slack(count: usize, lpn: Lpn) -> usize {
+    count + 2 * STEPS * lpn.leaves()
+}
+
+fn copy(piece: Piece<'_>) -> Cots {
+    Cots { sent: piece.sent.to_vec().into(), received: piece.received.to_vec().into() }
+}
+
+fn join(pieces: Vec<Cots>) -> Cots {
+    let sent: Vec<&[Block]> = pieces.iter().map(|piece| &piece.sent[..]).collect();
+    let received: Vec<&[Block]> = pieces.iter().map(|piece| &piece.received[..]).collect();
+    Cots { sent: sent.concat().into(), received: received.concat().into() }
+}
+
+/// Sends `blocks` and receives as many.
+fn exchange_blocks(channel: &mut dyn Channel, blocks: &[Block]) -> Result<Vec<Block>> {
+    let bytes = bytemuck::cast_slice(blocks);
+    Ok(bytemuck::pod_collect_to_vec(&channel.exchange(bytes, bytes.len())?))
+}
