@@ -250,11 +250,11 @@ impl Supply {
 
 /// How many transfers SoftSpoken makes for a job of `expected`, and the round of Ferret that they start, if any.
 fn opening(expected: usize) -> (usize, Option<Lpn>) {
-    let count = match expected {
-        ..=SOFTSPOKEN_LIMIT => return (expected + STEPS * 32, None),
-        ..=SMALL_LIMIT => with_slack(expected, Lpn::SMALL),
-        _ => Lpn::LARGE.cost(Lpn::LARGE.capacity()),
-    };
+    if expected <= SOFTSPOKEN_LIMIT {
+        return (expected + STEPS * 32, None);
+    }
+    let large = Lpn::LARGE.cost(Lpn::LARGE.capacity());
+    let count = if expected <= SMALL_LIMIT { with_slack(expected, Lpn::SMALL) } else { large };
     (Lpn::SMALL.cost(count), Some(Lpn::SMALL))
 }
 
