@@ -81,6 +81,15 @@ fn parquet_lists_must_be_whole_and_alike() {
 }
 
 #[test]
+fn a_deep_parquet_schema_is_refused() {
+    // 16,383 groups, each the only child of the one before.
+    let groups = b"\x35\x00\x18\x01a\x15\x02\x00".repeat(16_383);
+    let footer = [b"\x15\x02\x19\xfc\xff\x7f", &groups[..], b"\x16\x00\x19\x0c\x00"].concat();
+    let file = [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+    assert_refused(read("rows.parquet", file), "nests more than 64 deep");
+}
+
+#[test]
 fn a_parquet_column_gives_its_filled_cells() {
     let cells = |name, column| {
         let mut cells = Vec::new();

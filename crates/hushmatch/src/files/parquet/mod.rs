@@ -1,5 +1,6 @@
 //! Parquet, read a column at a time.
 
+mod footer;
 mod leaf;
 mod write;
 
@@ -111,6 +112,7 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     fn open(path: &'a Path) -> Result<Self> {
         let file = File::open(path).map_err(unreadable(path))?;
+        footer::screen(&file).map_err(|cause| invalid(path, cause))?;
         Ok(Self { path, file: guarded(path, || SerializedFileReader::new(file).map_err(damaged))? })
     }
 
