@@ -1,5 +1,30 @@
-//! Ring arithmetic, parameter sets and the scan kernel of hushmatch.
+//! Inner products under ring-LWE encryption, in Z_Q\[X\]/(X^4096 + 1).
+//!
+//! A client encrypts a vector, and a server multiplies blocks of rows by it with one scan kernel. In [`vault`] the
+//! rows are encrypted too. `docs/lattice.md` gives the parameters, their security and the noise.
 
+#[macro_use]
+mod simd;
+
+mod buffer;
+mod matrix;
+mod ntt;
+mod packing;
+mod poly;
 mod precision;
+mod prime;
+mod query;
+mod ring;
+mod sample;
+mod scan;
+#[cfg(test)]
+mod testing;
+mod wire;
+
+pub mod noise;
+pub mod vault;
 
 pub use precision::Precision;
+pub use query::Query;
+
+const _: () = assert!(cfg!(target_endian = "little"), "stored words are read in place");

@@ -1,0 +1,63 @@
+//! Eight 32-bit lanes. Each kernel is written once over [`Lanes`], and `on_best_lanes!` picks the instructions.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod portable;
+
+use bytemuck::Pod;
+pub use portable::Portable;
+
+/// The words in a [`Vector`].
+pub const LANES: usize = 8;
+
+/// One register's worth of words, in memory.
+pub type Vector = [u32; LANES];
+
+/// An instruction set. All arithmetic wraps, and none of it branches.
+pub trait Lanes: Copy {
+    /// Eight 32-bit words.
+    type Words: Pod;
+    /// Eight 64-bit sums, in whatever order suits the instructions.
+    type Sums: Pod;
+
+    fn splat(self, word: u32) -> Self::Words;
+    fn add(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    fn sub(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    fn min(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    /// The low half of each product.
+    fn mul_low(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    /// The high half of each product.
+    fn mul_high(self, a: Self::Words, b: Self::Words) -> Self::Words;
+    /// `sums + a·b`.
+    fn mul_add(self, sums: Self::Sums, a: Self::Words, b: Self::Words) -> Self::Sums;
+    /// `sums − ⌊sums / 2^32⌋·multiple`.
+    fn fold(self, sums: Self::Sums, multiple: u32) -> Self::Sums;
+    /// The low halves and the high halves.
+    fn halves(self, sums: Self::Sums) -> [Self::Words; 2];
+    fn transpose(self, rows: [Self::Words; LANES]) -> [Self::Words; LANES];
+    /// Hints that the cache line at `address` is needed soon.
+    fn prefetch(self, address: *const u8);
+}
+
+/// Evaluates `body` with `lanes` bound to the best [`Lanes`] that this processor has.
+///
+/// Whatever `body` calls must be `#[inline(always)]`, or it is compiled without those instructions. Plain loops
+/// in it are vectorised with them too.
+macro_rules! on_best_lanes {
+    (|$lanes:pat_param| $body:expr) => {
+        'chosen: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some(avx2) = pulp::x86::V3::try_new() {
+                break 'chosen avx2.vectorize(
+                    #[inline(always)]
+                    || {
+                        let $lanes = avx2;
+                        $body
+                    },
+                );
+            }
+            let $lanes = $crate::simd::Portable;
+            $body
+        }
+    };
+}
