@@ -15,5 +15,14 @@ pub enum Error {
     Channel(#[from] hushmatch_twoparty::Error),
 }
 
+impl From<hushmatch_additive::Error> for Error {
+    fn from(error: hushmatch_additive::Error) -> Self {
+        match error {
+            hushmatch_additive::Error::Cancelled => hushmatch_twoparty::Error::Cancelled.into(),
+            other => Self::Input(other.to_string()),
+        }
+    }
+}
+
 /// The result of a protocol.
 pub type Result<T> = std::result::Result<T, Error>;

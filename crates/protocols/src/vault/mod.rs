@@ -1,4 +1,5 @@
 //! The vault: an owner searches their own encrypted rows on an untrusted server.
 
+pub mod classic;
 pub mod engine;
 pub mod lattice;
