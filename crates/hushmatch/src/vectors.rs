@@ -23,6 +23,13 @@ impl<'a> Vectors<'a> {
         Ok(Self { values, dimensions, labels: None })
     }
 
+    /// One row.
+    pub fn one(values: impl Into<Values<'a>>) -> Result<Self> {
+        let values = values.into();
+        let dimensions = values.len();
+        Self::new(values, dimensions)
+    }
+
     /// Copies a list of rows.
     pub fn from_rows<T: Copy>(rows: &[impl AsRef<[T]>]) -> Result<Self>
     where

@@ -3,6 +3,7 @@
 //! One channel carries one call. The client sends a [`Request`], and the rest belongs to that call's protocol.
 //! Wherever the host may refuse, it sends a reply: a value or an [`Error`].
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -113,4 +114,23 @@ pub fn reply<T: BorshDeserialize>(channel: &mut dyn Channel, limit: usize) -> Re
             _ => Error::Connection(text),
         }
     })
+}
+
+/// Sends bulk data as a yes, with a checksum. A fault in transit must not look like a vault's failed check.
+pub(crate) fn send_checked(channel: &mut dyn Channel, bytes: &[u8]) -> Result<()> {
+    accept(channel, &(bytes.len() as u64, crc32fast::hash(bytes)))?;
+    Ok(channel.send_bytes(bytes)?)
+}
+
+/// Receives what [`send_checked`] sent, if its length is one of `lengths`.
+pub(crate) fn recv_checked(channel: &mut dyn Channel, lengths: RangeInclusive<usize>) -> Result<Vec<u8>> {
+    let (len, checksum): (u64, u32) = reply(channel, 0)?;
+    let bytes = lengths.contains(&(len as usize)).then(|| channel.recv_bytes(len as usize)).transpose()?;
+    (bytes.filter(|bytes| crc32fast::hash(bytes) == checksum))
+        .ok_or_else(|| Error::Unverified("a message was damaged or altered on its way".into()))
+}
+
+/// The no that a client answers by starting its call again: another writer got in its way.
+pub(crate) fn contended() -> Error {
+    Error::Limited { reason: "another writer is changing the collection".into(), retry_after: Duration::ZERO }
 }

@@ -1,12 +1,18 @@
 //! The serving half of galleries and vaults. A server and an embedded collection run the same [`Host`].
 
+mod collection;
+mod draft;
+mod gallery;
+mod vault;
+mod warm;
+
 use std::sync::Arc;
 
 use hushmatch_twoparty::Channel;
 
-use crate::Result;
 use crate::store::Store;
-use crate::wire::Request;
+use crate::wire::{self, Call, Request};
+use crate::{Error, Result};
 
 /// Who is calling. Whoever runs the host has already checked that they may make the call.
 #[derive(Debug, Clone, Copy)]
@@ -20,21 +26,41 @@ pub struct Caller {
 }
 
 /// Answers calls on the collections of one store.
-pub struct Host {}
+pub struct Host {
+    store: Arc<dyn Store>,
+    warm: warm::Warm,
+}
 
 impl Host {
     /// A host that keeps up to `memory` bytes of collections warm.
-    pub fn new(_store: Arc<dyn Store>, _memory: u64) -> Self {
-        Self {}
+    pub fn new(store: Arc<dyn Store>, memory: u64) -> Self {
+        Self { store, warm: warm::Warm::new(memory) }
     }
 
     /// Answers one call. An error has already been sent to the client, if it was listening for one.
-    pub fn serve(&self, _request: &Request, _caller: Caller, _channel: &mut dyn Channel) -> Result<()> {
-        Ok(())
+    pub fn serve(&self, request: &Request, caller: Caller, channel: &mut dyn Channel) -> Result<()> {
+        let name = &request.name;
+        let outcome = match request.call {
+            Call::GalleryInfo => gallery::describe(self, name, channel),
+            Call::GallerySearch { queries } => gallery::search(self, name, caller, queries as usize, channel),
+            Call::GalleryWrite => gallery::write(self, name, caller, channel),
+            Call::VaultRead => vault::read(self, name, channel),
+            Call::VaultSearch { queries } => vault::search(self, name, queries as usize, channel),
+            Call::VaultWrite => vault::write(self, name, caller, channel),
+            Call::SetsCompare => Err(Error::Usage("sets are compared through a server: give its URL".into())),
+        };
+        outcome.inspect_err(|error| {
+            let told = match error {
+                Error::Storage(cause) if !caller.local => Error::Storage(cause.replace(&self.store.location(), "STORE")),
+                error => error.clone(),
+            };
+            // The client may be gone, which is no further failure.
+            wire::refuse(channel, &told).ok();
+        })
     }
 
     /// The bytes of collections now in memory.
     pub fn warm_bytes(&self) -> u64 {
-        0
+        self.warm.bytes()
     }
 }

@@ -131,16 +131,17 @@ fn lock_file(directory: &Path, name: &str) -> io::Result<File> {
 }
 
 /// Creates a directory and its missing parents durably, for their owner alone.
-fn create_directory(path: &Path) -> io::Result<()> {
+pub fn create_directory(path: &Path) -> io::Result<()> {
     if path.is_dir() {
         return Ok(());
     }
-    create_directory(directory_of(path))?;
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    create_directory(parent)?;
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)?;
-    sync_directory(directory_of(path))
+    sync_directory(parent)
 }
 
 fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {

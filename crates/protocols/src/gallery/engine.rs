@@ -8,7 +8,11 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::Precision;
+use hushmatch_twoparty::Error::Violation;
+
+use crate::quantise::Quantiser;
+use crate::rows::{MAX_DIMENSIONS, MAX_LABEL_BYTES};
+use crate::{Precision, Result};
 
 /// What both sides know of a gallery.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
@@ -21,6 +25,18 @@ pub struct Shape {
     pub precision: Precision,
     /// The length to which all labels are padded, from 1 to 256.
     pub label_bytes: u32,
+}
+
+impl Shape {
+    /// Refuses sizes that no honest server would offer with `quantiser`, before anything is allocated for them.
+    pub fn check(&self, quantiser: &Quantiser) -> Result<()> {
+        let sound = u64::from(self.rows) <= super::MAX_ROWS
+            && (1..=MAX_DIMENSIONS).contains(&(self.dimensions as usize))
+            && (1..=MAX_LABEL_BYTES).contains(&(self.label_bytes as usize))
+            && (self.dimensions, self.precision) == (quantiser.dimensions, quantiser.precision)
+            && quantiser.scale > 0.0;
+        if sound { Ok(()) } else { Err(Violation("the gallery's sizes are out of range").into()) }
+    }
 }
 
 /// The server's input: its quantised rows.

@@ -1,3 +1,9 @@
 //! The gallery: a client searches a server's plain rows and learns only the nearest labels.
 
 pub mod engine;
+
+/// The most rows in a gallery.
+pub const MAX_ROWS: u64 = 1 << 24;
+
+/// The most labels that one query can ask for.
+pub const MAX_K: u32 = 100;

@@ -26,6 +26,16 @@ pub struct Wishes {
     pub precision: Option<Precision>,
 }
 
+impl Wishes {
+    /// Refuses a scale that is not a positive number.
+    pub fn check(&self) -> crate::Result<()> {
+        match self.scale.filter(|scale| !(1e-100..=1e100).contains(scale)) {
+            Some(scale) => Err(Error::Input(format!("the scale must be a positive number, not {scale}"))),
+            None => Ok(()),
+        }
+    }
+}
+
 /// A collection's quantiser, and how well it ranks the collection's rows.
 #[derive(Debug, Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Calibration {
@@ -50,9 +60,7 @@ pub struct Stored {
 impl Calibration {
     /// Refuses wishes and dimensions that no rows could make right.
     pub fn check(stored: Option<&Self>, wishes: &Wishes, dimensions: usize) -> crate::Result<()> {
-        if let Some(scale) = wishes.scale.filter(|scale| !(1e-100..=1e100).contains(scale)) {
-            return Err(Error::Input(format!("the scale must be a positive number, not {scale}")));
-        }
+        wishes.check()?;
         let Some(Self { quantiser, .. }) = stored else { return Ok(()) };
         if let Some(metric) = wishes.metric.filter(|&metric| metric != quantiser.metric) {
             let fixed = quantiser.metric;
