@@ -1,21 +1,40 @@
 //! Private similarity search.
+//!
+//! - A [`Gallery`] holds plain rows. A client learns the labels nearest to its query, and shows the owner nothing.
+//! - A [`Vault`] holds encrypted rows somewhere untrusted. Its owner searches them, and verifies every answer.
+//! - A `Sketch` of a set gives two parties their Jaccard similarity, through a server that cannot read or fake it.
+//!
+//! Each works the same on a folder, on S3 and on a server: see [`Place`]. Rows come from [`Vectors`] in memory or
+//! from a [`files::VectorFile`]. Handles are cheap to clone and safe to share between threads.
 
+mod client;
 mod error;
+mod format;
+mod gallery;
 mod link;
+mod messages;
 mod observer;
+mod outcome;
 mod place;
 mod runtime;
+mod vault;
 mod vectors;
-
-pub mod remote;
 
 pub mod files;
 pub mod host;
+pub mod remote;
 pub mod store;
 pub mod wire;
 
+pub use client::MAX_QUERIES;
 pub use error::{Error, Result};
-pub use hushmatch_protocols::Key;
+pub use gallery::{Gallery, GalleryOptions, GallerySearch, GallerySettings};
+pub use hushmatch_additive::Scheme;
+pub use hushmatch_protocols::quantise::Metric;
+pub use hushmatch_protocols::vault::Engine;
+pub use hushmatch_protocols::{Key, Precision};
 pub use observer::{Observer, Progress, Stage};
+pub use outcome::{Added, Details, Info, Match};
 pub use place::{Place, check_name};
+pub use vault::{Vault, VaultOptions, VaultSearch};
 pub use vectors::{MAX_DIMENSIONS, MAX_LABEL_BYTES, Source, Values, Vectors};
