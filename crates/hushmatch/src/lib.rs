@@ -33,6 +33,7 @@ pub use hushmatch_additive::Scheme;
 pub use hushmatch_protocols::quantise::Metric;
 pub use hushmatch_protocols::vault::Engine;
 pub use hushmatch_protocols::{Key, Precision};
+pub use link::Transport;
 pub use observer::{Observer, Progress, Stage};
 pub use outcome::{Added, Details, Info, Match};
 pub use place::{Place, check_name};

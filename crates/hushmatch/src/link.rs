@@ -14,19 +14,19 @@ use crate::{Error, Observer, Place, Result, check_name, store};
 /// The bytes of an embedded collection that stay in memory between calls. A larger vault is read as it is scanned.
 const EMBEDDED_MEMORY: u64 = 8 << 30;
 
+/// A way to reach a host. [`Place::via`] takes one of your own.
+pub trait Transport: Send + Sync {
+    /// Opens a channel for one call, which fails once `cancelled` says so.
+    fn connect(&self, cancelled: Cancelled) -> Result<Box<dyn Channel>>;
+}
+
 /// A place, resolved.
 #[derive(Clone)]
 pub struct Link {
     name: String,
     /// The full name of the store or server.
     origin: String,
-    route: Route,
-}
-
-#[derive(Clone)]
-enum Route {
-    Embedded(Arc<Host>),
-    Remote(Arc<Remote>),
+    transport: Arc<dyn Transport>,
 }
 
 impl Link {
@@ -42,13 +42,15 @@ impl Link {
         }
         check_name(name)?;
         let scheme = origin.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
-        let (origin, route) = if matches!(scheme.as_deref(), Some("http" | "https")) {
-            (origin.to_owned(), Route::Remote(Arc::new(Remote::new(origin, place)?)))
-        } else {
-            let store = store::open(origin)?;
-            (store.location(), Route::Embedded(Arc::new(Host::new(store, EMBEDDED_MEMORY))))
+        let (origin, transport): (_, Arc<dyn Transport>) = match (&place.transport, scheme.as_deref()) {
+            (Some(transport), _) => (origin.to_owned(), transport.clone()),
+            (None, Some("http" | "https")) => (origin.to_owned(), Arc::new(Remote::new(origin, place)?)),
+            (None, _) => {
+                let store = store::open(origin)?;
+                (store.location(), Arc::new(Arc::new(Host::new(store, EMBEDDED_MEMORY))))
+            }
         };
-        Ok(Self { name: name.to_owned(), origin, route })
+        Ok(Self { name: name.to_owned(), origin, transport })
     }
 
     /// The collection's or room's name.
@@ -65,10 +67,7 @@ impl Link {
     pub fn open(&self, call: Call, observer: &Arc<dyn Observer>) -> Result<Box<dyn Channel>> {
         let observer = observer.clone();
         let cancelled: Cancelled = Arc::new(move || observer.cancelled());
-        let mut channel = match &self.route {
-            Route::Embedded(host) => Box::new(Embedded::start(host.clone(), cancelled)),
-            Route::Remote(remote) => remote.connect(cancelled)?,
-        };
+        let mut channel = self.transport.connect(cancelled)?;
         Request { name: self.name.clone(), call }.send(&mut *channel)?;
         Ok(channel)
     }
@@ -82,15 +81,21 @@ struct Embedded {
 
 struct Joined(Option<JoinHandle<()>>);
 
-impl Embedded {
-    fn start(host: Arc<Host>, cancelled: Cancelled) -> Self {
-        let (near, mut far) = pair();
+impl Transport for Remote {
+    fn connect(&self, cancelled: Cancelled) -> Result<Box<dyn Channel>> {
+        Remote::connect(self, cancelled)
+    }
+}
+
+impl Transport for Arc<Host> {
+    fn connect(&self, cancelled: Cancelled) -> Result<Box<dyn Channel>> {
+        let (host, (near, mut far)) = (self.clone(), pair());
         let thread = std::thread::spawn(move || {
             let owner = Caller { account: 0, quota: None, local: true };
             // The client hears of a failure through the pipe.
             Request::recv(&mut far).and_then(|request| host.serve(&request, owner, &mut far)).ok();
         });
-        Self { pipe: near.until(cancelled), _host: Joined(Some(thread)) }
+        Ok(Box::new(Embedded { pipe: near.until(cancelled), _host: Joined(Some(thread)) }))
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use zeroize::Zeroizing;
 
-use crate::{Error, Result};
+use crate::{Error, Result, Transport};
 
 const MAX_NAME: usize = 128;
 
@@ -17,6 +18,7 @@ pub struct Place {
     pub(crate) location: String,
     pub(crate) token: Option<Zeroizing<String>>,
     pub(crate) ca: Option<PathBuf>,
+    pub(crate) transport: Option<Arc<dyn Transport>>,
 }
 
 impl Place {
@@ -26,12 +28,19 @@ impl Place {
             location: location.into(),
             token: std::env::var("HUSHMATCH_TOKEN").ok().map(Zeroizing::new),
             ca: std::env::var_os("HUSHMATCH_CA").map(PathBuf::from),
+            transport: None,
         }
     }
 
     /// Shows this token to the server.
     pub fn token(mut self, token: impl Into<String>) -> Self {
         self.token = Some(Zeroizing::new(token.into()));
+        self
+    }
+
+    /// Reaches the host through `transport`. The location then only names the collection and its pin.
+    pub fn via(mut self, transport: Arc<dyn Transport>) -> Self {
+        self.transport = Some(transport);
         self
     }
 

@@ -22,7 +22,7 @@ pub struct GallerySettings {
 
 /// Tells a `null` from a missing field.
 fn present<'de, D: serde::Deserializer<'de>>(field: D) -> std::result::Result<Option<Option<f64>>, D::Error> {
-    Option::deserialize(field).map(Some)
+    Deserialize::deserialize(field).map(Some)
 }
 
 impl GallerySettings {

@@ -3,6 +3,7 @@
 //! A file that is missing or damaged is fetched again, so no failure here is an error.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
@@ -30,9 +31,9 @@ impl Cache {
 
     /// Deletes the indexes of blocks that the vault has replaced.
     pub fn prune(&self, owner: &Owner) {
-        let current: HashSet<_> = (0..owner.blocks()).map(|block| file_name(owner, block).into()).collect();
+        let current: HashSet<OsString> = (0..owner.blocks()).map(|block| file_name(owner, block).into()).collect();
         for file in self.0.iter().flat_map(fs::read_dir).flatten().flatten() {
-            if !current.contains::<std::ffi::OsString>(&file.file_name()) {
+            if !current.contains(&file.file_name()) {
                 fs::remove_file(file.path()).ok();
             }
         }

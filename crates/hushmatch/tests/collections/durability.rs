@@ -1,0 +1,128 @@
+//! Changes are atomic, and none is lost or made twice.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicIsize, Ordering};
+
+use hushmatch::host::Host;
+use hushmatch::store::{Revision, Store, Turn};
+use hushmatch::*;
+
+use crate::support::*;
+
+/// A store that gives no turns, as S3 gives none between machines, and that dies after some writes.
+struct Unreliable {
+    inner: Arc<dyn Store>,
+    writes_left: AtomicIsize,
+}
+
+impl Unreliable {
+    fn host(site: &Site, writes: isize) -> Arc<Host> {
+        Arc::new(Host::new(Arc::new(Self { inner: site.store(), writes_left: writes.into() }), u64::MAX))
+    }
+
+    /// Dies either before the write or after it, when the caller cannot tell that it happened.
+    fn write<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
+        let alive = || match self.writes_left.fetch_sub(1, Ordering::SeqCst) {
+            1.. => Ok(()),
+            _ => Err(Error::Storage("no space left".into())),
+        };
+        alive().and_then(|()| write()).and_then(|value| alive().map(|()| value))
+    }
+}
+
+impl Store for Unreliable {
+    fn location(&self) -> String {
+        self.inner.location()
+    }
+
+    fn get(&self, key: &str) -> Result<Option<(Vec<u8>, Revision)>> {
+        self.inner.get(key)
+    }
+
+    fn get_range(&self, key: &str, range: Range<u64>) -> Result<Option<Vec<u8>>> {
+        self.inner.get_range(key, range)
+    }
+
+    fn put(&self, key: &str, bytes: Vec<u8>) -> Result<()> {
+        self.write(|| self.inner.put(key, bytes))
+    }
+
+    fn replace(&self, key: &str, expected: Option<&Revision>, bytes: Vec<u8>) -> Result<bool> {
+        self.write(|| self.inner.replace(key, expected, bytes))
+    }
+
+    fn delete(&self, key: &str) -> Result<()> {
+        self.write(|| self.inner.delete(key))
+    }
+
+    fn list(&self, directory: &str) -> Result<Vec<String>> {
+        self.inner.list(directory)
+    }
+
+    fn try_turn(&self, _: &str) -> Result<Option<Turn>> {
+        Ok(Some(Box::new(())))
+    }
+}
+
+#[test]
+fn an_add_that_dies_at_any_write_is_all_or_nothing_and_can_be_run_again() {
+    let mut unacknowledged = 0;
+    for writes in 0..6 {
+        let site = Site::new();
+        for (sound, dying) in site.both().into_iter().zip([0, 1].map(|at| site.both_via(Unreliable::host(&site, writes))[at].clone())) {
+            sound.add(&[vec![1.0], vec![2.0]]).unwrap();
+            // These rows rescale the collection too.
+            let more = [vec![30.0], vec![40.0]];
+            if dying.add(&more).is_err() {
+                let found = sound.nearest(&[2.0], 9).unwrap();
+                assert!(found == [1, 0] || found == [1, 0, 2, 3], "{found:?}");
+                unacknowledged += usize::from(found.len() == 4);
+                assert_eq!(sound.add(&more).unwrap().added, 4 - found.len() as u64);
+            }
+            assert_eq!(sound.info().unwrap().rows, 4);
+            assert_eq!(sound.add(&more), Ok(Added { added: 2, rows: 6 }));
+        }
+        assert_eq!([files(&site.path("store/g")).len(), files(&site.path("store/v")).len()], [2, 2]);
+    }
+    assert_eq!(unacknowledged, 2);
+}
+
+#[test]
+fn writers_lose_no_rows_with_turns_or_without_and_readers_are_undisturbed() {
+    for turns in [true, false] {
+        let site = Site::new();
+        for collection in if turns { site.both() } else { site.both_via(Unreliable::host(&site, isize::MAX)) } {
+            std::thread::scope(|scope| {
+                for writer in 0..3 {
+                    let collection = &collection;
+                    scope.spawn(move || {
+                        for row in [writer, writer + 3, writer + 6] {
+                            collection.add(&[vec![row.into()]]).unwrap();
+                            assert_eq!(collection.nearest(&[0.0], 1).unwrap().len(), 1);
+                        }
+                    });
+                }
+            });
+            let mut labels = collection.nearest(&[0.0], 10).unwrap();
+            labels.sort();
+            assert_eq!(labels, Vec::from_iter(0..9));
+        }
+    }
+}
+
+#[test]
+fn a_refused_add_changes_nothing() {
+    let site = Site::new();
+    let bad = [vec![1.0], vec![f64::NAN]];
+    site.both().iter().for_each(|collection| assert!(collection.add(&bad).is_err()));
+    assert!(!site.path("store").exists());
+    site.both().iter().for_each(|collection| assert!(collection.add(&bad[..1]).is_ok()));
+    let stored = || [files(&site.path("store/g")), files(&site.path("store/v"))];
+    let before = stored();
+    for collection in site.both() {
+        let late = [vec![vec![1.0]; 70_000], vec![vec![f64::INFINITY]]].concat();
+        assert!(matches!(collection.add(&late), Err(Error::Input(cause)) if cause.contains("row 70000")));
+    }
+    assert!(stored() == before);
+}

@@ -1,0 +1,9 @@
+//! Galleries and vaults through the public API: against brute force, a dishonest server and a failing store.
+
+mod dishonest;
+mod durability;
+mod exact;
+mod scale;
+mod support;
+mod traffic;
+mod vault;
