@@ -38,8 +38,13 @@ impl File {
             return Err(damaged());
         }
         if version != VERSION {
-            return Err(Error::Storage(format!("{path} has format version {version}, and needs a later hushmatch")));
+            return Err(Error::Storage(format!(
+                "{path} has format version {version}, and needs a later hushmatch"
+            )));
         }
-        (crc32fast::hash(body) == checksum).then(|| borsh::from_slice(body).ok()).flatten().ok_or_else(damaged)
+        (crc32fast::hash(body) == checksum)
+            .then(|| borsh::from_slice(body).ok())
+            .flatten()
+            .ok_or_else(damaged)
     }
 }

@@ -77,17 +77,30 @@ pub struct Ask {
 #[derive(BorshSerialize, BorshDeserialize)]
 pub enum Edit {
     /// Followed by [`Upload`]s.
-    Add { wishes: Wishes, settings: GallerySettings },
-    Remove { labels: Vec<String> },
-    Set { settings: GallerySettings },
+    Add {
+        wishes: Wishes,
+        settings: GallerySettings,
+    },
+    Remove {
+        labels: Vec<String>,
+    },
+    Set {
+        settings: GallerySettings,
+    },
 }
 
 /// One step of adding to a gallery.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub enum Upload {
     /// Followed by the values, and then by the padded labels if there are any.
-    Batch { rows: u32, dimensions: u32, labelled: bool },
-    End { tag: Tag },
+    Batch {
+        rows: u32,
+        dimensions: u32,
+        labelled: bool,
+    },
+    End {
+        tag: Tag,
+    },
 }
 
 pub fn not_found(kind: &str, name: &str) -> crate::Error {

@@ -15,7 +15,10 @@ impl Home {
         let ours = |folder: Option<PathBuf>| folder.map(|folder| folder.join("hushmatch"));
         match std::env::var_os("HUSHMATCH_HOME").filter(|folder| !folder.is_empty()) {
             Some(folder) => Self::at(folder.into()),
-            None => Self { state: ours(dirs::state_dir().or_else(dirs::data_local_dir)), cache: ours(dirs::cache_dir()) },
+            None => Self {
+                state: ours(dirs::state_dir().or_else(dirs::data_local_dir)),
+                cache: ours(dirs::cache_dir()),
+            },
         }
     }
 
@@ -24,7 +27,9 @@ impl Home {
     }
 
     pub fn state(&self) -> Result<&Path> {
-        self.state.as_deref().ok_or_else(|| Error::Storage("there is no home folder: set HUSHMATCH_HOME".into()))
+        self.state
+            .as_deref()
+            .ok_or_else(|| Error::Storage("there is no home folder: set HUSHMATCH_HOME".into()))
     }
 
     pub fn cache(&self) -> Option<&Path> {

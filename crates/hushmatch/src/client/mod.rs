@@ -66,7 +66,10 @@ impl Client {
         let mut since = None;
         loop {
             match call() {
-                Err(error) if error == wire::contended() && since.get_or_insert_with(Instant::now).elapsed() < patience => {
+                Err(error)
+                    if error == wire::contended()
+                        && since.get_or_insert_with(Instant::now).elapsed() < patience =>
+                {
                     self.report(Stage::Waiting, 0, None);
                     let [jitter] = random_bytes();
                     std::thread::sleep(Duration::from_micros(200) * jitter.into());
@@ -93,7 +96,9 @@ impl Client {
                 }
                 let labels = batch.labels().map(|labels| Labels::new(labels, done)).transpose()?;
                 let label_bytes = labels.as_ref().map_or(&[][..], Labels::bytes);
-                digest.update(blake3::hash(batch.values().bytes()).as_bytes()).update(blake3::hash(label_bytes).as_bytes());
+                digest
+                    .update(blake3::hash(batch.values().bytes()).as_bytes())
+                    .update(blake3::hash(label_bytes).as_bytes());
                 each(&batch, labels.as_ref())?;
                 done += batch.rows() as u64;
                 stage.inspect(|&stage| self.report(stage, done, total));
@@ -114,7 +119,11 @@ impl Client {
     }
 
     fn pending_folder(&self) -> Result<PathBuf> {
-        Ok(self.home.state()?.join("adds").join(&blake3::hash(self.link.location().as_bytes()).to_hex()[..32]))
+        Ok(self
+            .home
+            .state()?
+            .join("adds")
+            .join(&blake3::hash(self.link.location().as_bytes()).to_hex()[..32]))
     }
 }
 

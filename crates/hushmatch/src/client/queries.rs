@@ -25,13 +25,18 @@ impl Queries {
             let dimensions = *dimensions.get_or_insert(batch.dimensions());
             match_dimensions("a later query", batch.dimensions(), dimensions)?;
             if values.len() + batch.values().len() > MAX_VALUES.min(MAX_QUERIES * dimensions) {
-                return Err(Error::Input(format!("one call takes at most {MAX_QUERIES} queries and {MAX_VALUES} values")));
+                return Err(Error::Input(format!(
+                    "one call takes at most {MAX_QUERIES} queries and {MAX_VALUES} values"
+                )));
             }
             values.extend(batch.values());
             Ok(())
         })?;
         let dimensions = dimensions.filter(|_| !values.is_empty());
-        Ok(Self { values, dimensions: dimensions.ok_or_else(|| Error::Input("there are no queries".into()))? })
+        Ok(Self {
+            values,
+            dimensions: dimensions.ok_or_else(|| Error::Input("there are no queries".into()))?,
+        })
     }
 
     pub fn count(&self) -> usize {

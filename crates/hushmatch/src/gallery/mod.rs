@@ -18,8 +18,8 @@ use crate::client::{self, Client, Queries};
 use crate::messages::{Ask, Description, Edit, Offer, Upload};
 use crate::wire::{Call, reply, send_checked};
 use crate::{
-    Added, Details, Engine, Error, Info, Match, Metric, Observer, Place, Precision, Result, Source, Stage, Values,
-    Vectors,
+    Added, Details, Engine, Error, Info, Match, Metric, Observer, Place, Precision, Result, Source, Stage,
+    Values, Vectors,
 };
 
 /// Plain rows that a client can search without showing its query, learning only the nearest labels.
@@ -131,7 +131,11 @@ impl Gallery {
             )));
         }
         let queries = Queries::read(queries, options.k)?;
-        let key = options.engine.key_bits(options.key_bits)?.map(|bits| self.dgk_key(bits, options.k)).transpose()?;
+        let key = options
+            .engine
+            .key_bits(options.key_bits)?
+            .map(|bits| self.dgk_key(bits, options.k))
+            .transpose()?;
         self.0.persist(client::READ_PATIENCE, || {
             let channel = &mut *self.0.open(Call::GallerySearch { queries: queries.count() as u32 })?;
             let offer: Offer = reply(channel, 0)?;
@@ -149,7 +153,11 @@ impl Gallery {
             let mut results = Vec::new();
             self.0.report(Stage::Searching, 0, Some(inputs.len() as u64));
             let done = &mut |labels: Vec<Vec<u8>>| {
-                let found = |label: &Vec<u8>| Match { label: Labels::unpad(label).into(), distance: None, squared: None };
+                let found = |label: &Vec<u8>| Match {
+                    label: Labels::unpad(label).into(),
+                    distance: None,
+                    squared: None,
+                };
                 results.push(labels.iter().map(found).collect());
                 self.0.report(Stage::Searching, results.len() as u64, Some(inputs.len() as u64));
             };
@@ -176,7 +184,11 @@ impl Gallery {
     /// The gallery's size and settings.
     pub fn info(&self) -> Result<Info> {
         let Description { shape, calibration, policy } = self.describe()?;
-        let details = Details::Gallery { threshold: policy.threshold, max_k: policy.max_k, serve_dgk: policy.serve_dgk };
+        let details = Details::Gallery {
+            threshold: policy.threshold,
+            max_k: policy.max_k,
+            serve_dgk: policy.serve_dgk,
+        };
         Ok(Info::new(shape.rows.into(), &calibration, details))
     }
 

@@ -66,7 +66,8 @@ impl Block {
     /// One part, or `None` if it is missing or damaged.
     pub fn read(&self, store: &dyn Store, name: &str, part: Part) -> Result<Option<Vec<u8>>> {
         let start = self.start(part as usize);
-        let bytes = store.get_range(&format!("{name}/{}", self.file_name()), start..start + self.len(part))?;
+        let bytes =
+            store.get_range(&format!("{name}/{}", self.file_name()), start..start + self.len(part))?;
         Ok(bytes.filter(|bytes| (bytes.len() as u32, crc32fast::hash(bytes)) == self.parts[part as usize]))
     }
 
@@ -82,7 +83,10 @@ impl Manifest {
 
     pub fn read(store: &dyn Store, name: &str) -> Result<Option<(Self, Revision)>> {
         let key = Self::key(name);
-        store.get(&key)?.map(|(bytes, revision)| Ok((File::Manifest.decode(&bytes, &key)?, revision))).transpose()
+        store
+            .get(&key)?
+            .map(|(bytes, revision)| Ok((File::Manifest.decode(&bytes, &key)?, revision)))
+            .transpose()
     }
 
     /// The bytes counted under the accounts that pass `counts`.

@@ -41,7 +41,12 @@ pub struct Draft {
 impl Draft {
     /// Waits for the writers' turn, and gives the state to build on. A collection that does not exist has no turn,
     /// so that a refused first add leaves nothing behind.
-    pub fn begin(store: &Arc<dyn Store>, name: &str, kind: Kind, caller: Caller) -> Result<(Self, Option<Collection>)> {
+    pub fn begin(
+        store: &Arc<dyn Store>,
+        name: &str,
+        kind: Kind,
+        caller: Caller,
+    ) -> Result<(Self, Option<Collection>)> {
         let turn = Collection::open(store, name, kind)?.map(|_| take_turn(&**store, name)).transpose()?;
         let base = Collection::open(store, name, kind)?;
         let draft = Self {
@@ -83,17 +88,27 @@ impl Draft {
         let Caller { account, .. } = self.caller;
         let manifest = Manifest { kind: self.kind, generation: self.generation, account, blocks, body };
         // A change that writes no block, such as a removal, is open to a caller who is out of room.
-        if !self.written.is_empty() || self.base.is_none() || manifest.bytes(|of| of == account) > self.held + (1 << 20) {
+        if !self.written.is_empty()
+            || self.base.is_none()
+            || manifest.bytes(|of| of == account) > self.held + (1 << 20)
+        {
             self.allowance = allowance(&*self.store, &self.name, self.caller)?;
             self.check_quota(manifest.bytes(|of| of == account))?;
         }
         self.settle(0)?;
         // After an error the manifest may have been written all the same, so its blocks must stay.
         let written = std::mem::take(&mut self.written);
-        if !self.store.replace(&Manifest::key(&self.name), self.base.as_ref(), File::Manifest.encode(&manifest))? {
+        if !self.store.replace(
+            &Manifest::key(&self.name),
+            self.base.as_ref(),
+            File::Manifest.encode(&manifest),
+        )? {
             // The retried write of a remote store can fail against its own first try, once that has been built on.
             let current = Manifest::read(&*self.store, &self.name)?.map(|(current, _)| current.blocks);
-            self.written = written.into_iter().filter(|block| !current.iter().flatten().any(|kept| kept == block)).collect();
+            self.written = written
+                .into_iter()
+                .filter(|block| !current.iter().flatten().any(|kept| kept == block))
+                .collect();
             return Err(wire::contended());
         }
         // What is not swept now is swept after the next change.
@@ -105,22 +120,26 @@ impl Draft {
     fn sweep(&self, manifest: &Manifest) -> Result<()> {
         let listed: HashSet<String> = manifest.blocks.iter().map(Block::file_name).collect();
         let mut files = self.store.list(&self.name)?;
-        files.retain(|file| Block::generation_of(file).is_some_and(|of| of <= self.generation) && !listed.contains(file));
+        files.retain(|file| {
+            Block::generation_of(file).is_some_and(|of| of <= self.generation) && !listed.contains(file)
+        });
         files.iter().try_for_each(|file| self.store.delete(&self.key(file)))
     }
 
     fn check_quota(&self, bytes: u64) -> Result<()> {
         match self.caller.quota {
-            Some(quota) if bytes > self.allowance.max(self.held) => {
-                Err(Error::Denied(format!("this change would pass the token's storage limit of {quota} bytes")))
-            }
+            Some(quota) if bytes > self.allowance.max(self.held) => Err(Error::Denied(format!(
+                "this change would pass the token's storage limit of {quota} bytes"
+            ))),
             _ => Ok(()),
         }
     }
 
     fn settle(&mut self, at_most: usize) -> Result<()> {
         while self.in_flight.len() > at_most {
-            self.in_flight.pop_front().map_or(Ok(()), |write| write.join().expect("writing does not panic"))?;
+            self.in_flight
+                .pop_front()
+                .map_or(Ok(()), |write| write.join().expect("writing does not panic"))?;
         }
         Ok(())
     }

@@ -51,7 +51,9 @@ impl Host {
         };
         outcome.inspect_err(|error| {
             let told = match error {
-                Error::Storage(cause) if !caller.local => Error::Storage(cause.replace(&self.store.location(), "STORE")),
+                Error::Storage(cause) if !caller.local => {
+                    Error::Storage(cause.replace(&self.store.location(), "STORE"))
+                }
                 error => error.clone(),
             };
             // The client may be gone, which is no further failure.

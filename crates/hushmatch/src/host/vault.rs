@@ -64,12 +64,18 @@ pub fn write(host: &Host, name: &str, caller: Caller, channel: &mut dyn Channel)
 }
 
 fn list(vault: Option<&Collection>, channel: &mut dyn Channel) -> Result<()> {
-    let listing = vault.map(|vault| Ok::<_, Error>(Listing { envelope: vault.body()?, bytes: vault.manifest.bytes(|_| true) }));
+    let listing = vault.map(|vault| {
+        Ok::<_, Error>(Listing { envelope: vault.body()?, bytes: vault.manifest.bytes(|_| true) })
+    });
     accept(channel, &listing.transpose()?)
 }
 
 /// Answers fetches until the owner asks for something else, or hangs up.
-fn next_step(vault: Option<&Collection>, held: &HashMap<Block, Arc<Held>>, channel: &mut dyn Channel) -> Result<Option<Step>> {
+fn next_step(
+    vault: Option<&Collection>,
+    held: &HashMap<Block, Arc<Held>>,
+    channel: &mut dyn Channel,
+) -> Result<Option<Step>> {
     loop {
         let (part, numbers) = match channel.recv_value(MAX_STEP) {
             Ok(Step::Fetch { part, blocks }) => (part, blocks),
@@ -117,10 +123,20 @@ impl Held {
     }
 
     /// Takes `blocks` from `held`, or else from the store.
-    fn gather(vault: &Collection, blocks: &[Block], held: &HashMap<Block, Arc<Self>>) -> Result<HashMap<Block, Arc<Self>>> {
+    fn gather(
+        vault: &Collection,
+        blocks: &[Block],
+        held: &HashMap<Block, Arc<Self>>,
+    ) -> Result<HashMap<Block, Arc<Self>>> {
         let missing: Vec<Block> = blocks.iter().filter(|block| !held.contains_key(block)).copied().collect();
         let read = read_each(&missing, |block| {
-            Ok((*block, Arc::new(Self { index: vault.read(block, Part::Index)?, scan: vault.read(block, Part::Scan)? })))
+            Ok((
+                *block,
+                Arc::new(Self {
+                    index: vault.read(block, Part::Index)?,
+                    scan: vault.read(block, Part::Scan)?,
+                }),
+            ))
         })?;
         Ok(blocks.iter().filter_map(|block| Some((*block, held.get(block)?.clone()))).chain(read).collect())
     }
@@ -131,11 +147,14 @@ impl Loaded for Searchable {
 
     fn load(collection: Collection, before: Option<&Self>, mut budget: u64) -> Result<Self> {
         let layout = collection.body::<Envelope>()?.layout;
-        let scanner = scanner_for(&layout, collection.blocks()).ok_or_else(|| collection.damaged("manifest"))?;
+        let scanner =
+            scanner_for(&layout, collection.blocks()).ok_or_else(|| collection.damaged("manifest"))?;
         // From the end, where writers replace blocks.
-        let fits = |block: &&Block| budget.checked_sub(Held::bytes(block)).inspect(|&left| budget = left).is_some();
+        let fits =
+            |block: &&Block| budget.checked_sub(Held::bytes(block)).inspect(|&left| budget = left).is_some();
         let affordable: Vec<Block> = collection.blocks().iter().rev().take_while(fits).copied().collect();
-        let held = Held::gather(&collection, &affordable, before.map_or(&HashMap::new(), |before| &before.held))?;
+        let held =
+            Held::gather(&collection, &affordable, before.map_or(&HashMap::new(), |before| &before.held))?;
         Ok(Self { collection, layout, scanner, held })
     }
 
@@ -153,11 +172,13 @@ impl Searchable {
         let len = self.scanner.query_bytes();
         while queries > 0 {
             let count = queries.min(self.layout.queries_a_pass(len));
-            let prepared = (0..count).map(|_| Ok(self.scanner.prepare(&recv_checked(channel, len..=len)?)?));
+            let prepared =
+                (0..count).map(|_| Ok(self.scanner.prepare(&recv_checked(channel, len..=len)?)?));
             let prepared = prepared.collect::<Result<Vec<_>>>()?;
             for run in self.collection.blocks().chunks(self.layout.blocks_a_run(&*self.scanner, count)) {
                 let held = Held::gather(&self.collection, run, &self.held)?;
-                let view = |block: &Block| engine::Block { rows: block.rows as usize, bytes: &held[block].scan };
+                let view =
+                    |block: &Block| engine::Block { rows: block.rows as usize, bytes: &held[block].scan };
                 send_checked(channel, &self.scanner.scan(&prepared, &Vec::from_iter(run.iter().map(view))))?;
             }
             queries -= count;

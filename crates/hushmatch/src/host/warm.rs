@@ -48,7 +48,8 @@ impl Warm {
     fn cell(&self, name: &str) -> Arc<Cell> {
         let mut slots = lock(&self.slots);
         let used = Instant::now();
-        let slot = slots.entry(name.to_owned()).or_insert_with(|| Slot { cell: Arc::default(), bytes: 0, used });
+        let slot =
+            slots.entry(name.to_owned()).or_insert_with(|| Slot { cell: Arc::default(), bytes: 0, used });
         slot.used = used;
         slot.cell.clone()
     }
@@ -59,7 +60,10 @@ impl Warm {
         slots.get_mut(name).into_iter().for_each(|slot| slot.bytes = bytes);
         while slots.values().map(|slot| slot.bytes).sum::<u64>() > self.budget {
             let others = slots.iter().filter(|&(other, _)| other != name);
-            let Some(oldest) = others.min_by_key(|(_, slot)| slot.used).map(|(other, _)| other.clone()) else { break };
+            let Some(oldest) = others.min_by_key(|(_, slot)| slot.used).map(|(other, _)| other.clone())
+            else {
+                break;
+            };
             slots.remove(&oldest);
         }
     }
@@ -76,7 +80,8 @@ impl Host {
         let cell = self.warm.cell(name);
         let mut cell = lock(&cell);
         let before = cell.clone().and_then(|any| any.downcast::<T>().ok());
-        let current = |of: &Collection| before.clone().filter(|before| before.collection().revision == of.revision);
+        let current =
+            |of: &Collection| before.clone().filter(|before| before.collection().revision == of.revision);
         if let Some(current) = current(&seen) {
             return Ok(Some(current));
         }

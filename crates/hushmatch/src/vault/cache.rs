@@ -25,13 +25,16 @@ impl Cache {
 
     pub fn put(&self, owner: &Owner, block: usize, sealed: &[u8]) {
         if let Some(folder) = &self.0 {
-            create_directory(folder).and_then(|()| fs::write(folder.join(file_name(owner, block)), sealed)).ok();
+            create_directory(folder)
+                .and_then(|()| fs::write(folder.join(file_name(owner, block)), sealed))
+                .ok();
         }
     }
 
     /// Deletes the indexes of blocks that the vault has replaced.
     pub fn prune(&self, owner: &Owner) {
-        let current: HashSet<OsString> = (0..owner.blocks()).map(|block| file_name(owner, block).into()).collect();
+        let current: HashSet<OsString> =
+            (0..owner.blocks()).map(|block| file_name(owner, block).into()).collect();
         for file in self.0.iter().flat_map(fs::read_dir).flatten().flatten() {
             if !current.contains(&file.file_name()) {
                 fs::remove_file(file.path()).ok();

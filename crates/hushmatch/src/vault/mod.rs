@@ -17,8 +17,8 @@ use session::Session;
 use crate::client::{self, Client, Queries};
 use crate::wire::Call;
 use crate::{
-    Added, Details, Engine, Error, Info, Key, Match, Metric, Observer, Place, Precision, Result, Source, Stage, Values,
-    Vectors,
+    Added, Details, Engine, Error, Info, Key, Match, Metric, Observer, Place, Precision, Result, Source,
+    Stage, Values, Vectors,
 };
 
 /// Encrypted rows in a store or on a server that is not trusted. Every answer is verified.
@@ -108,7 +108,8 @@ impl Vault {
     pub fn search_with(&self, queries: &dyn Source, options: &VaultSearch) -> Result<Vec<Vec<Match>>> {
         let queries = Queries::read(queries, options.k)?;
         self.client.persist(client::READ_PATIENCE, || {
-            let (mut session, owner) = Session::existing(self, Call::VaultSearch { queries: queries.count() as u32 })?;
+            let (mut session, owner) =
+                Session::existing(self, Call::VaultSearch { queries: queries.count() as u32 })?;
             let quantiser = owner.calibration().quantiser;
             options.threshold.map_or(Ok(()), |threshold| quantiser.metric.check_threshold(threshold))?;
             let probes = queries.quantise(&quantiser, false)?;
@@ -119,15 +120,17 @@ impl Vault {
             let mut results = Vec::new();
             for probes in probes.chunks(search.queries_a_pass()) {
                 self.client.report(Stage::Searching, results.len() as u64, Some(queries.count() as u64));
-                results.extend(session.pass(&owner, &search, probes)?.into_iter().zip(probes).map(|(found, probe)| {
-                    let cutoff = quantiser.cutoff_for(options.threshold, probe);
-                    let matched = |Found { label, score }| Match {
-                        label,
-                        distance: Some(quantiser.distance(score, probe)),
-                        squared: (quantiser.metric != Metric::Dot).then_some(score.into()),
-                    };
-                    found.into_iter().filter(|found| found.score < cutoff).map(matched).collect()
-                }));
+                results.extend(session.pass(&owner, &search, probes)?.into_iter().zip(probes).map(
+                    |(found, probe)| {
+                        let cutoff = quantiser.cutoff_for(options.threshold, probe);
+                        let matched = |Found { label, score }| Match {
+                            label,
+                            distance: Some(quantiser.distance(score, probe)),
+                            squared: (quantiser.metric != Metric::Dot).then_some(score.into()),
+                        };
+                        found.into_iter().filter(|found| found.score < cutoff).map(matched).collect()
+                    },
+                ));
             }
             Ok(results)
         })
@@ -172,10 +175,19 @@ impl Vault {
         })?;
         let (mut done, total, wide) = (0, owner.rows(), owner.is_wide());
         for block in 0..owner.blocks() {
-            let rows = last.take_if(|_| block + 1 == owner.blocks()).map_or_else(|| session.rows(&owner, block), Ok)?;
+            let rows = last
+                .take_if(|_| block + 1 == owner.blocks())
+                .map_or_else(|| session.rows(&owner, block), Ok)?;
             if rows.count() > 0 {
-                let values = if wide { Values::F64(rows.values.to_f64()) } else { rows.values.slice(0..rows.values.len()) };
-                each(Vectors::new(values, owner.layout().shape.dimensions as usize)?.with_labels(rows.labels.iter())?)?;
+                let values = if wide {
+                    Values::F64(rows.values.to_f64())
+                } else {
+                    rows.values.slice(0..rows.values.len())
+                };
+                each(
+                    Vectors::new(values, owner.layout().shape.dimensions as usize)?
+                        .with_labels(rows.labels.iter())?,
+                )?;
             }
             done += rows.count() as u64;
             self.client.report(Stage::Exporting, done, Some(total));
@@ -208,7 +220,8 @@ impl Vault {
     pub fn info(&self) -> Result<Info> {
         let (session, owner) = Session::existing(self, Call::VaultRead)?;
         let layout = owner.layout();
-        let details = Details::Vault { engine: layout.engine, key_bits: layout.key_bits, bytes: session.stored_bytes };
+        let details =
+            Details::Vault { engine: layout.engine, key_bits: layout.key_bits, bytes: session.stored_bytes };
         Ok(Info::new(owner.rows(), owner.calibration(), details))
     }
 

@@ -14,7 +14,10 @@ pub struct Pins {
 
 impl Pins {
     pub fn new(vault: &Vault) -> Result<Self> {
-        Ok(Self { folder: Folder::new(vault.client.home.state()?)?, key: format!("pins/{}", vault.local_name()) })
+        Ok(Self {
+            folder: Folder::new(vault.client.home.state()?)?,
+            key: format!("pins/{}", vault.local_name()),
+        })
     }
 
     pub fn get(&self) -> Result<Pin> {

@@ -30,8 +30,12 @@ impl<'a> Session<'a> {
         let mut channel = vault.client.open(call)?;
         let listing: Option<Listing> = reply(&mut *channel, MAX_BULK)?;
         let stored_bytes = listing.as_ref().map_or(0, |listing| listing.bytes);
-        let owner = listing.map(|listing| Owner::open(&vault.key, vault.client.link.name(), listing.envelope));
-        Ok((Self { vault, pins: Pins::new(vault)?, stored_bytes, cache: Cache::new(vault), channel }, owner.transpose()?))
+        let owner =
+            listing.map(|listing| Owner::open(&vault.key, vault.client.link.name(), listing.envelope));
+        Ok((
+            Self { vault, pins: Pins::new(vault)?, stored_bytes, cache: Cache::new(vault), channel },
+            owner.transpose()?,
+        ))
     }
 
     /// Starts a call on a state that follows from the pinned one.
@@ -102,7 +106,9 @@ impl<'a> Session<'a> {
     /// Stores `owner`'s block number `block`.
     pub fn put(&mut self, owner: &Owner, block: usize, rows: usize, parts: &Parts) -> Result<()> {
         self.channel.send_value(&Step::Put { rows: rows as u32 })?;
-        [&parts.index, &parts.values, &parts.scan].iter().try_for_each(|part| send_checked(&mut *self.channel, part))?;
+        [&parts.index, &parts.values, &parts.scan]
+            .iter()
+            .try_for_each(|part| send_checked(&mut *self.channel, part))?;
         self.cache.put(owner, block, &parts.index);
         reply(&mut *self.channel, 0)
     }
@@ -118,7 +124,9 @@ impl<'a> Session<'a> {
     }
 
     fn request(&mut self, part: Part, blocks: &[usize]) -> Result<()> {
-        Ok(self.channel.send_value(&Step::Fetch { part, blocks: blocks.iter().map(|&block| block as u32).collect() })?)
+        Ok(self
+            .channel
+            .send_value(&Step::Fetch { part, blocks: blocks.iter().map(|&block| block as u32).collect() })?)
     }
 
     fn receive(&mut self) -> Result<Vec<u8>> {

@@ -34,22 +34,27 @@ pub fn add(vault: &Vault, rows: &dyn Source, options: &VaultOptions) -> Result<A
             return Ok(Added { added: 0, rows: before });
         }
         let (engine, key_bits) = settle_engine(old.as_ref().map(Owner::layout), options)?;
-        let calibration = Calibration::plan(old.as_ref().map(Owner::stored).as_ref(), &wishes, &survey, |block| {
-            session.values(old.as_ref().expect("only stored blocks are sampled"), block)
-        })?;
+        let calibration =
+            Calibration::plan(old.as_ref().map(Owner::stored).as_ref(), &wishes, &survey, |block| {
+                session.values(old.as_ref().expect("only stored blocks are sampled"), block)
+            })?;
         let total = before + survey.rows();
         let layout = Layout::plan(engine, key_bits, total, &calibration.quantiser)?;
 
         let (mut owner, replaced) = match old {
             Some(old) if old.suits(&calibration, &layout) => (old, None),
-            old => (Owner::blank(&vault.key, old.as_ref(), calibration, layout, &|| client.generating_key())?, old),
+            old => (
+                Owner::blank(&vault.key, old.as_ref(), calibration, layout, &|| client.generating_key())?,
+                old,
+            ),
         };
         let tail = owner.open_ended().map(|last| {
             let (index, values) = (session.index(&owner, last)?, session.values(&owner, last)?);
             Ok::<_, Error>(owner.pop_block(index, values)?)
         });
         let (tail, keep) = (tail.transpose()?, owner.blocks());
-        let to_write = replaced.as_ref().map_or(0, Owner::rows) + tail.as_ref().map_or(0, |tail| tail.count() as u64);
+        let to_write =
+            replaced.as_ref().map_or(0, Owner::rows) + tail.as_ref().map_or(0, |tail| tail.count() as u64);
         let mut sink = Sink::new(&mut session, owner.writer(calibration)?, to_write + survey.rows());
         tail.map_or(Ok(()), |tail| sink.push(&tail.values, &tail.labels))?;
         replaced.map_or(Ok(()), |replaced| sink.copy(&replaced))?;
@@ -75,7 +80,8 @@ pub fn add(vault: &Vault, rows: &dyn Source, options: &VaultOptions) -> Result<A
 /// Writes the rows that `old` still has under fresh secrets from `key`, and commits them.
 pub fn rewrite(session: &mut Session<'_>, old: &Owner, key: &Key, tag: Tag) -> Result<Owner> {
     let (client, calibration) = (&session.vault.client, *old.calibration());
-    let layout = Layout::plan(old.layout().engine, old.layout().key_bits, old.rows().max(1), &calibration.quantiser)?;
+    let layout =
+        Layout::plan(old.layout().engine, old.layout().key_bits, old.rows().max(1), &calibration.quantiser)?;
     let mut owner = Owner::blank(key, Some(old), calibration, layout, &|| client.generating_key())?;
     let mut sink = Sink::new(session, owner.writer(calibration)?, old.rows());
     sink.copy(old)?;
@@ -119,7 +125,11 @@ impl<'a, 'b> Sink<'a, 'b> {
         let layout = writer.owner().layout();
         let (dimensions, block_rows) = (layout.shape.dimensions as usize, layout.shape.block_rows as usize);
         // A classic engine takes seconds for one block, and spreads that over the cores itself.
-        let group = if layout.engine == Engine::Lattice { GROUP_VALUES / (block_rows * dimensions.max(64)) } else { 1 };
+        let group = if layout.engine == Engine::Lattice {
+            GROUP_VALUES / (block_rows * dimensions.max(64))
+        } else {
+            1
+        };
         Self { session, writer, blocker: Blocker::new(dimensions, block_rows), group, done: 0, total }
     }
 

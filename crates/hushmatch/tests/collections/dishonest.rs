@@ -36,7 +36,9 @@ fn altered_dropped_and_swapped_files_are_noticed() {
         let flipped = |at: usize| [&bytes[..at], &[bytes[at] ^ 1], &bytes[at + 1..]].concat();
         let other = original[paths[(at + 1) % paths.len()]].clone();
         let ends = [20, bytes.len() / 4, bytes.len() - 1];
-        for damaged in ends.map(flipped).into_iter().chain([bytes[..99].to_vec(), other]).map(Some).chain([None]) {
+        for damaged in
+            ends.map(flipped).into_iter().chain([bytes[..99].to_vec(), other]).map(Some).chain([None])
+        {
             restore(&folder, &original);
             damaged.map_or_else(|| fs::remove_file(path), |bytes| fs::write(path, bytes)).unwrap();
             // A search does not read the original values, and an export does not read what is scanned.
@@ -97,14 +99,18 @@ fn a_forged_answer_fails_and_stops_all_searching_until_a_rekey() {
         site.vault().trust().unwrap();
         assert!(unverified(site.vault().search(&query[..], 1)).contains("earlier answer"));
         assert_eq!(exported(&site.vault()).unwrap().1.len(), 512);
-        assert_eq!(site.vault().rekey(&Key::generate()).unwrap().search(&query[..], 1).unwrap()[0].label, "7");
+        assert_eq!(
+            site.vault().rekey(&Key::generate()).unwrap().search(&query[..], 1).unwrap()[0].label,
+            "7"
+        );
     }
 }
 
 #[test]
 fn an_answer_to_the_same_query_cannot_be_replayed() {
     let ((site, query), first) = (filled(), Mutex::new(None));
-    let vault = forging(&site, move |answer| *answer = first.lock().unwrap().get_or_insert(answer.clone()).clone());
+    let vault =
+        forging(&site, move |answer| *answer = first.lock().unwrap().get_or_insert(answer.clone()).clone());
     assert_eq!(vault.search(&query[..], 1).unwrap()[0].label, "7");
     unverified(vault.search(&query[..], 1));
 }
@@ -121,7 +127,8 @@ fn sealed_parts_cannot_be_altered_or_swapped() {
     let (site, query) = filled();
     unverified(exported(&forging(&site, |part| part[5] ^= 1)));
     let first = Mutex::new(None);
-    let swapping = forging(&site, move |index| *index = first.lock().unwrap().get_or_insert(index.clone()).clone());
+    let swapping =
+        forging(&site, move |index| *index = first.lock().unwrap().get_or_insert(index.clone()).clone());
     unverified(swapping.home(site.path("a home with no cache")).search(&query[..], 1));
 }
 

@@ -70,7 +70,11 @@ fn an_add_that_dies_at_any_write_is_all_or_nothing_and_can_be_run_again() {
     let mut unacknowledged = 0;
     for writes in 0..6 {
         let site = Site::new();
-        for (sound, dying) in site.both().into_iter().zip([0, 1].map(|at| site.both_via(Unreliable::host(&site, writes))[at].clone())) {
+        for (sound, dying) in site
+            .both()
+            .into_iter()
+            .zip([0, 1].map(|at| site.both_via(Unreliable::host(&site, writes))[at].clone()))
+        {
             sound.add(&[vec![1.0], vec![2.0]]).unwrap();
             // These rows rescale the collection too.
             let more = [vec![30.0], vec![40.0]];
@@ -92,7 +96,8 @@ fn an_add_that_dies_at_any_write_is_all_or_nothing_and_can_be_run_again() {
 fn writers_lose_no_rows_with_turns_or_without_and_readers_are_undisturbed() {
     for turns in [true, false] {
         let site = Site::new();
-        for collection in if turns { site.both() } else { site.both_via(Unreliable::host(&site, isize::MAX)) } {
+        for collection in if turns { site.both() } else { site.both_via(Unreliable::host(&site, isize::MAX)) }
+        {
             std::thread::scope(|scope| {
                 for writer in 0..3 {
                     let collection = &collection;

@@ -12,7 +12,8 @@ fn quantise(row: &[f64], metric: Metric, scale: f64) -> Vec<i64> {
 fn brute_force(rows: &[(usize, Vec<f64>)], query: &[f64], info: &Info, k: usize) -> Vec<usize> {
     let query = quantise(query, info.metric, info.scale);
     let term = |(x, q): (&i64, &i64)| if info.metric == Metric::Dot { -x * q } else { (x - q).pow(2) };
-    let score = |row: &[f64]| quantise(row, info.metric, info.scale).iter().zip(&query).map(term).sum::<i64>();
+    let score =
+        |row: &[f64]| quantise(row, info.metric, info.scale).iter().zip(&query).map(term).sum::<i64>();
     let mut scores: Vec<_> = rows.iter().map(|(label, row)| (score(row), *label)).collect();
     scores.sort();
     scores.into_iter().take(k).map(|(_, label)| label).collect()
@@ -29,11 +30,14 @@ fn random_histories_match_brute_force() {
             let count = random.choice([1, 2, 31, 255, 256, 257]).unwrap();
             let mut batch = random_rows(&mut random, count, dimensions);
             // Few distinct values give many ties, and growing rows force a new scale.
-            let shape = |x: f64| if seed < 6 { x.signum() + (2.0 * x).trunc() } else { x * 1.5f64.powi(round) };
+            let shape =
+                |x: f64| if seed < 6 { x.signum() + (2.0 * x).trunc() } else { x * 1.5f64.powi(round) };
             batch.iter_mut().flatten().for_each(|x| *x = shape(*x));
             rows.extend((next..).zip(batch.clone()));
             next += count;
-            let gone = Vec::from_iter(rows.extract_if(1.., |_| random.u8(..4) < round as u8 * 3 / 2).map(|row| row.0));
+            let gone = Vec::from_iter(
+                rows.extract_if(1.., |_| random.u8(..4) < round as u8 * 3 / 2).map(|row| row.0),
+            );
             let query = Vec::from_iter(random.choice(&rows).unwrap().1.iter().map(|x| -x));
             for collection in site.both() {
                 collection.add_with(&batch, Some(metric), None).unwrap();
@@ -41,7 +45,11 @@ fn random_histories_match_brute_force() {
                 let (info, k) = (collection.info().unwrap(), random.usize(1..=10));
                 assert_eq!(info.rows, rows.len() as u64);
                 let expected = brute_force(&rows, &query, &info, k);
-                assert_eq!(collection.nearest(&query, k), Ok(expected), "seed {seed}, round {round}, {collection:?}");
+                assert_eq!(
+                    collection.nearest(&query, k),
+                    Ok(expected),
+                    "seed {seed}, round {round}, {collection:?}"
+                );
             }
         }
     }
@@ -80,7 +88,8 @@ fn the_largest_rows_and_queries_do_not_wrap() {
 #[test]
 fn a_row_at_the_threshold_matches() {
     let rows = [vec![3.0, 4.0], vec![0.0, 7.0], vec![-1.0, 0.0]];
-    let cases = [(Metric::Euclidean, 3.0, vec![2]), (Metric::Cosine, 0.4, vec![0]), (Metric::Dot, 0.0, vec![0, 1])];
+    let cases =
+        [(Metric::Euclidean, 3.0, vec![2]), (Metric::Cosine, 0.4, vec![0]), (Metric::Dot, 0.0, vec![0, 1])];
     for (metric, threshold, expected) in cases {
         let site = Site::new();
         for collection in site.both() {

@@ -12,7 +12,9 @@ fn chosen(rows: &[Vec<f64>]) -> Result<Info> {
 
 #[test]
 fn whole_numbers_stay_exact() {
-    for (norm, precision, scale) in [(5.0, "standard", 130.0), (600.0, "standard", 1.0), (5000.0, "high", 2.0)] {
+    for (norm, precision, scale) in
+        [(5.0, "standard", 130.0), (600.0, "standard", 1.0), (5000.0, "high", 2.0)]
+    {
         let info = chosen(&[vec![0.6 * norm, 0.8 * norm], vec![1.0, 1.0]]).unwrap();
         assert_eq!((info.precision.name(), info.scale, info.agreement), (precision, scale, 1.0));
     }
@@ -21,7 +23,8 @@ fn whole_numbers_stay_exact() {
 #[test]
 fn crowded_rows_get_high_precision_and_then_a_refusal() {
     let rows = random_rows(&mut fastrand::Rng::with_seed(1), 500, 16);
-    let around = |offset: f64| Vec::from_iter(rows.iter().map(|row| row.iter().map(|x| x + offset).collect()));
+    let around =
+        |offset: f64| Vec::from_iter(rows.iter().map(|row| row.iter().map(|x| x + offset).collect()));
     for (offset, precision) in [(0.0, Precision::Standard), (60.0, Precision::High)] {
         let info = chosen(&around(offset)).unwrap();
         assert_eq!(info.precision, precision);
@@ -33,7 +36,10 @@ fn crowded_rows_get_high_precision_and_then_a_refusal() {
 #[test]
 fn rows_that_round_to_one_point_are_refused_but_ties_are_not() {
     for rows in [vec![1e6, 1e6 + 5.0], vec![1e9, 1e9 + 5.0, 0.0, 1e5], vec![0.001, 0.004, 1000.0]] {
-        assert!(matches!(chosen(&Vec::from_iter(rows.iter().map(|&x| vec![x]))), Err(Error::Input(_))), "{rows:?}");
+        assert!(
+            matches!(chosen(&Vec::from_iter(rows.iter().map(|&x| vec![x]))), Err(Error::Input(_))),
+            "{rows:?}"
+        );
     }
     for count in [3, 25, 300] {
         assert!(chosen(&Vec::from_iter((0..count).map(|row| vec![f64::from(0.1 * row as f32)]))).is_ok());

@@ -51,7 +51,10 @@ impl Site {
 
     pub fn both_via(&self, transport: impl Transport + Clone + 'static) -> [Either; 2] {
         let place = Place::from(self.path("store/g")).via(Arc::new(transport.clone()));
-        [Either::Gallery(Gallery::open(place).unwrap().home(self.path("home"))), Either::Vault(self.vault_via(transport))]
+        [
+            Either::Gallery(Gallery::open(place).unwrap().home(self.path("home"))),
+            Either::Vault(self.vault_via(transport)),
+        ]
     }
 }
 
@@ -79,8 +82,12 @@ impl Either {
     pub fn add_with(&self, rows: &[Vec<f64>], metric: Option<Metric>, scale: Option<f64>) -> Result<Added> {
         let rows = Vectors::from_rows(rows)?;
         match self {
-            Self::Gallery(gallery) => gallery.add_with(&rows, &GalleryOptions { metric, scale, ..Default::default() }),
-            Self::Vault(vault) => vault.add_with(&rows, &VaultOptions { metric, scale, ..Default::default() }),
+            Self::Gallery(gallery) => {
+                gallery.add_with(&rows, &GalleryOptions { metric, scale, ..Default::default() })
+            }
+            Self::Vault(vault) => {
+                vault.add_with(&rows, &VaultOptions { metric, scale, ..Default::default() })
+            }
         }
     }
 
@@ -92,7 +99,9 @@ impl Either {
     pub fn within(&self, query: &[f64], threshold: f64) -> Vec<usize> {
         let matches = match self {
             Self::Gallery(gallery) => {
-                gallery.set(&GallerySettings { threshold: Some(Some(threshold)), ..Default::default() }).unwrap();
+                gallery
+                    .set(&GallerySettings { threshold: Some(Some(threshold)), ..Default::default() })
+                    .unwrap();
                 gallery.search(query, 10).unwrap()
             }
             Self::Vault(vault) => {

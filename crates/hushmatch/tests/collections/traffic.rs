@@ -40,7 +40,9 @@ fn sizes_depend_on_neither_the_query_nor_its_result() {
         let first = search(&rows[0], 0.1, 1);
         for other in [search(&rows[299], 100.0, 10), search(&[0.0; 20], 0.1, 0), search(&rows[0], 0.1, 1)] {
             assert_eq!(other.sizes(), first.sizes());
-            assert!(other.sent.iter().filter(|message| message.len() > 64).all(|long| !first.sent.contains(long)));
+            assert!(
+                other.sent.iter().filter(|message| message.len() > 64).all(|long| !first.sent.contains(long))
+            );
         }
     }
 }

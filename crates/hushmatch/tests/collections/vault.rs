@@ -18,7 +18,9 @@ pub fn exported(vault: &Vault) -> Result<(Vec<f64>, Vec<String>)> {
 fn export_is_exact_through_rescaling_and_rekeying() {
     let site = Site::new();
     let (vault, long) = (site.vault(), "é".repeat(128));
-    vault.add(&Vectors::new(vec![0.1f32, -0.7, 0.5, 0.25], 2).unwrap().with_labels(["", "gone"]).unwrap()).unwrap();
+    vault
+        .add(&Vectors::new(vec![0.1f32, -0.7, 0.5, 0.25], 2).unwrap().with_labels(["", "gone"]).unwrap())
+        .unwrap();
     vault.add(&Vectors::one(vec![1.0 / 3.0, 9.9]).unwrap().with_labels([&long]).unwrap()).unwrap();
     vault.remove(&["gone"]).unwrap();
     let expected = (vec![0.1f32.into(), (-0.7f32).into(), 1.0 / 3.0, 9.9], vec![String::new(), long.clone()]);
@@ -39,7 +41,9 @@ fn nothing_readable_is_stored_and_no_bytes_repeat() {
     let rows = Vectors::new(vec![0.123f64; 64], 8).unwrap().with_labels(["Ada Lovelace"; 8]).unwrap();
     let store = || {
         site.vault().add(&rows).unwrap();
-        let cached = std::fs::read_dir(site.path("home/cache")).unwrap().flat_map(|vault| files(&vault.unwrap().path()));
+        let cached = std::fs::read_dir(site.path("home/cache"))
+            .unwrap()
+            .flat_map(|vault| files(&vault.unwrap().path()));
         Vec::from_iter(files(&site.path("store/v")).into_iter().chain(cached).flat_map(|(_, bytes)| bytes))
     };
     let (first, second) = (store(), store());

@@ -58,7 +58,10 @@ impl Entry {
         let rows = self.rows as usize;
         let mut labels = self.sealer(key).open(b"index", sealed).ok_or(ALTERED)?;
         let offsets = labels.split_off(labels.len().checked_sub(4 * rows).ok_or(ALTERED)?);
-        Ok(Index { offsets: bytemuck::pod_collect_to_vec(&offsets), labels: Labels::decode(labels, rows).ok_or(ALTERED)? })
+        Ok(Index {
+            offsets: bytemuck::pod_collect_to_vec(&offsets),
+            labels: Labels::decode(labels, rows).ok_or(ALTERED)?,
+        })
     }
 
     /// The original values of all its rows, the removed ones too.

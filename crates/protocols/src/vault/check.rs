@@ -40,7 +40,9 @@ impl Weights {
             #[inline(always)]
             || {
                 for (&weight, row) in self.0.iter().zip(rows.chunks(dimensions)) {
-                    for (sums, half) in [(&mut *low, weight as i32 & i32::MAX), (&mut *high, (weight >> 31) as i32)] {
+                    for (sums, half) in
+                        [(&mut *low, weight as i32 & i32::MAX), (&mut *high, (weight >> 31) as i32)]
+                    {
                         for (sum, &value) in sums.iter_mut().zip(row) {
                             *sum = sum.wrapping_add(i64::from(half) * i64::from(value));
                         }
@@ -48,7 +50,12 @@ impl Weights {
                 }
             },
         );
-        Combination(low.iter().zip(high).map(|(&low, high)| reduce(i128::from(low) + (i128::from(*high) << 31))).collect())
+        Combination(
+            low.iter()
+                .zip(high)
+                .map(|(&low, high)| reduce(i128::from(low) + (i128::from(*high) << 31)))
+                .collect(),
+        )
     }
 
     /// The block's part of Σ r_i·v_i. A value beyond ±`bound` spoils the tally, and is replaced by zero.
@@ -123,10 +130,12 @@ mod tests {
     fn confirms_only_the_true_products() {
         let weights = Weights::new(&Seed::from_bytes([1; 32]), 3);
         let combination = weights.combine(&[1, 2, -3, 4, 500, -600]);
-        let passes = |mut products: [i64; 3]| combination.confirms(&[7, -8], weights.tally(&mut products, 9000));
+        let passes =
+            |mut products: [i64; 3]| combination.confirms(&[7, -8], weights.tally(&mut products, 9000));
         assert!(bool::from(passes([-9, -53, 8300])));
         let p = P as i64;
-        for wrong in [[-8, -53, 8300], [-53, -9, 8300], [-9 + p, -53, 8300], [-9, i64::MAX, i64::MIN], [0; 3]] {
+        for wrong in [[-8, -53, 8300], [-53, -9, 8300], [-9 + p, -53, 8300], [-9, i64::MAX, i64::MIN], [0; 3]]
+        {
             assert!(!bool::from(passes(wrong)), "{wrong:?}");
         }
     }

@@ -1,7 +1,7 @@
 //! The choice among engines. Nothing else in the vault knows which there are.
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use hushmatch_additive::Scheme;
+use hushmatch_additive::{DEFAULT_BITS, Scheme};
 use hushmatch_base::Seed;
 use zeroize::Zeroizing;
 
@@ -40,15 +40,14 @@ hushmatch_base::named!(Engine, "engine", &ENGINES, |engine| match engine {
 });
 
 impl Engine {
-    /// The size of a classic engine's modulus, unless the user chooses another.
-    pub const DEFAULT_KEY_BITS: u32 = 3072;
-
     /// The key size to use, given the user's choice. Only classic engines have one.
     pub fn key_bits(self, chosen: Option<u32>) -> Result<Option<u32>> {
         match (self, chosen) {
             (Self::Lattice, None) => Ok(None),
-            (Self::Lattice, Some(_)) => Err(Error::Input("the lattice engine has no key size to choose".into())),
-            (Self::Classic(_), chosen) => Ok(chosen.or(Some(Self::DEFAULT_KEY_BITS))),
+            (Self::Lattice, Some(_)) => {
+                Err(Error::Input("the lattice engine has no key size to choose".into()))
+            }
+            (Self::Classic(_), chosen) => Ok(chosen.or(Some(DEFAULT_BITS))),
         }
     }
 }
@@ -74,15 +73,19 @@ impl Layout {
         }
         let key_bits = engine.key_bits(key_bits)?;
         let block_rows = match engine {
-            Engine::Lattice => {
-                lattice::block_rows(rows, dimensions, precision).min(1 << (MAX_BLOCK_VALUES / dimensions).ilog2())
-            }
+            Engine::Lattice => lattice::block_rows(rows, dimensions, precision)
+                .min(1 << (MAX_BLOCK_VALUES / dimensions).ilog2()),
             Engine::Classic(scheme) => {
                 classic::check(scheme, key_bits.unwrap_or_default(), rows, dimensions, precision)?;
                 classic::block_rows(dimensions)
             }
         };
-        Ok(Self { engine, key_bits, shape: Shape { dimensions, precision, block_rows }, public_key: Vec::new() })
+        Ok(Self {
+            engine,
+            key_bits,
+            shape: Shape { dimensions, precision, block_rows },
+            public_key: Vec::new(),
+        })
     }
 
     /// Makes a classic engine's key pair, keeps the public key and returns the secret one.
@@ -125,9 +128,9 @@ impl Layout {
     pub fn blocks_a_run(&self, sizes: &dyn Sizes, queries: usize) -> usize {
         let rows = self.shape.block_rows as usize;
         match self.engine {
-            Engine::Lattice => {
-                ((256 << 20) / sizes.block_bytes(rows)).min((16 << 20) / (queries * sizes.answer_bytes(rows))).max(1)
-            }
+            Engine::Lattice => ((256 << 20) / sizes.block_bytes(rows))
+                .min((16 << 20) / (queries * sizes.answer_bytes(rows)))
+                .max(1),
             Engine::Classic(_) => 1,
         }
     }

@@ -90,7 +90,9 @@ impl Envelope {
             None if sealer.open(&[], self.key_check).is_none() => {
                 Err(Error::WrongKey("wrong key: this vault is sealed under another one"))
             }
-            None => Err(Error::Unverified("the vault's manifest was altered, or belongs to a vault of another name")),
+            None => Err(Error::Unverified(
+                "the vault's manifest was altered, or belongs to a vault of another name",
+            )),
         }
     }
 }

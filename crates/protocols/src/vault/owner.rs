@@ -118,7 +118,13 @@ impl Owner {
     }
 
     /// Marks a block's rows that have one of `labels` as removed, and notes the labels in `found`.
-    pub fn remove<'a>(&mut self, block: usize, index: &Index, labels: &HashSet<&'a str>, found: &mut HashSet<&'a str>) {
+    pub fn remove<'a>(
+        &mut self,
+        block: usize,
+        index: &Index,
+        labels: &HashSet<&'a str>,
+        found: &mut HashSet<&'a str>,
+    ) {
         let entry = &mut self.manifest.blocks[block];
         for (row, label) in index.labels.iter().enumerate() {
             if let Some(label) = labels.get(&*label).filter(|_| entry.is_live(row)) {
@@ -131,12 +137,17 @@ impl Owner {
     /// Whether the blocks can stay as they are under a new calibration and its best layout.
     pub fn suits(&self, calibration: &Calibration, layout: &Layout) -> bool {
         let (old, new) = (self.calibration().quantiser, calibration.quantiser);
-        (old.scale, old.precision) == (new.scale, new.precision) && self.layout.shape.block_rows >= layout.shape.block_rows
+        (old.scale, old.precision) == (new.scale, new.precision)
+            && self.layout.shape.block_rows >= layout.shape.block_rows
     }
 
     /// The last block, if more rows would fit in it.
     pub fn open_ended(&self) -> Option<usize> {
-        self.manifest.blocks.last().filter(|last| last.rows < self.layout.shape.block_rows).map(|_| self.blocks() - 1)
+        self.manifest
+            .blocks
+            .last()
+            .filter(|last| last.rows < self.layout.shape.block_rows)
+            .map(|_| self.blocks() - 1)
     }
 
     /// Forgets the [`open_ended`](Self::open_ended) block and returns its rows, to be written again with more.
@@ -155,7 +166,8 @@ impl Owner {
     }
 
     pub(super) fn encryptor(&self) -> Result<Box<dyn Encryptor>> {
-        self.layout.encryptor(&self.manifest.secret_key, &self.key.derive("vault engine", &[&self.manifest.salt]))
+        self.layout
+            .encryptor(&self.manifest.secret_key, &self.key.derive("vault engine", &[&self.manifest.salt]))
     }
 }
 

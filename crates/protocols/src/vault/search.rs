@@ -62,11 +62,15 @@ impl<'a> Search<'a> {
         let mut totals = vec![(Tally::default(), Vec::new()); probes.len()];
         let run_length = self.owner.layout.blocks_a_run(&*self.encryptor, probes.len());
         for run in Vec::from_iter(0..entries.len()).chunks(run_length) {
-            let answers = server.answers(run.iter().map(|&block| probes.len() * answer_bytes(block)).sum())?;
+            let answers =
+                server.answers(run.iter().map(|&block| probes.len() * answer_bytes(block)).sum())?;
             let mut rest = &answers[..];
-            let jobs: Vec<_> = (run.iter().flat_map(|&block| (0..probes.len()).map(move |query| (block, query))))
-                .map(|(block, query)| (block, query, rest.split_off(..answer_bytes(block)).expect("summed above")))
-                .collect();
+            let jobs: Vec<_> =
+                (run.iter().flat_map(|&block| (0..probes.len()).map(move |query| (block, query))))
+                    .map(|(block, query)| {
+                        (block, query, rest.split_off(..answer_bytes(block)).expect("summed above"))
+                    })
+                    .collect();
             let open = |&(block, query, answer): &(usize, usize, &[u8])| {
                 (query, self.open(block, &probes[query], &*openers[query], answer))
             };
@@ -90,13 +94,20 @@ impl<'a> Search<'a> {
         Ok(Ok(totals.into_iter().map(|(_, nearest)| self.label(nearest)).collect()))
     }
 
-    fn open(&self, block: usize, probe: &Probe, opener: &dyn Opener, answer: &[u8]) -> (Tally, Vec<Candidate>) {
+    fn open(
+        &self,
+        block: usize,
+        probe: &Probe,
+        opener: &dyn Opener,
+        answer: &[u8],
+    ) -> (Tally, Vec<Candidate>) {
         let entry = &self.owner.manifest.blocks[block];
         let mut products = opener.open(&entry.seed, entry.rows as usize, answer);
         let bound = self.owner.layout.shape.precision.max_norm().pow(2);
         let tally = entry.weights(&self.owner.key).tally(&mut products, bound);
-        let scores = (products.iter().zip(&self.indexes[block].offsets))
-            .map(|(&product, &offset)| (i64::from(offset) + i64::from(probe.query.offset) - 2 * product) as u32);
+        let scores = (products.iter().zip(&self.indexes[block].offsets)).map(|(&product, &offset)| {
+            (i64::from(offset) + i64::from(probe.query.offset) - 2 * product) as u32
+        });
         let mut nearest: Vec<_> = (scores.zip(0..).filter(|&(_, row)| entry.is_live(row as usize)))
             .map(|(score, row)| (score, block as u32, row))
             .collect();
@@ -108,8 +119,9 @@ impl<'a> Search<'a> {
     fn label(&self, mut nearest: Vec<Candidate>) -> Vec<Found> {
         keep_least(&mut nearest, self.k);
         nearest.sort_unstable();
-        let found = |(score, block, row): Candidate| {
-            Found { label: self.indexes[block as usize].labels.get(row as usize).into_owned(), score }
+        let found = |(score, block, row): Candidate| Found {
+            label: self.indexes[block as usize].labels.get(row as usize).into_owned(),
+            score,
         };
         nearest.into_iter().map(found).collect()
     }

@@ -57,9 +57,15 @@ impl Gallery {
     }
 
     fn rows(&self, block: &Block) -> Result<Rows> {
-        let (labels, values) = (self.collection.read(block, Part::Index)?, self.collection.read(block, Part::Values)?);
-        Rows::decode(block.rows as usize, self.state.calibration.quantiser.dimensions as usize, labels, &values)
-            .ok_or_else(|| self.collection.damaged(&block.file_name()))
+        let (labels, values) =
+            (self.collection.read(block, Part::Index)?, self.collection.read(block, Part::Values)?);
+        Rows::decode(
+            block.rows as usize,
+            self.state.calibration.quantiser.dimensions as usize,
+            labels,
+            &values,
+        )
+        .ok_or_else(|| self.collection.damaged(&block.file_name()))
     }
 }
 

@@ -9,18 +9,25 @@ use hushmatch_twoparty::Channel;
 use hushmatch_twoparty::channel::ChannelExt;
 
 use super::Gallery;
+use crate::Result;
 use crate::host::collection::{Collection, Kind, read_each};
 use crate::host::warm::Loaded;
 use crate::host::{Caller, Host};
 use crate::messages::{Ask, Offer};
 use crate::wire::{SHORT, accept};
-use crate::Result;
 
 /// How many blocks are in memory at once while a table is built.
 const RUN: usize = 16;
 
-pub fn search(host: &Host, name: &str, caller: Caller, queries: usize, channel: &mut dyn Channel) -> Result<()> {
-    let loaded = host.loaded::<Searchable>(name)?.ok_or_else(|| crate::messages::not_found("gallery", name))?;
+pub fn search(
+    host: &Host,
+    name: &str,
+    caller: Caller,
+    queries: usize,
+    channel: &mut dyn Channel,
+) -> Result<()> {
+    let loaded =
+        host.loaded::<Searchable>(name)?.ok_or_else(|| crate::messages::not_found("gallery", name))?;
     let (quantiser, policy) = (loaded.gallery.state.calibration.quantiser, loaded.gallery.state.policy);
     let offer = Offer {
         shape: loaded.gallery.shape(),
@@ -35,7 +42,7 @@ pub fn search(host: &Host, name: &str, caller: Caller, queries: usize, channel: 
     offer.admit(ask)?;
     let (k, cutoff) = (ask.k as usize, quantiser.cutoff(policy.threshold));
     if ask.dgk {
-        dgk::check(&offer.shape, k, dgk::MIN_KEY_BITS)?;
+        dgk::check(&offer.shape, k, hushmatch_additive::MIN_BITS)?;
         Ok(dgk::answer(channel, &loaded.gallery.table()?, k, cutoff, queries)?)
     } else {
         Ok(lattice::answer(channel, index, k, cutoff, queries)?)

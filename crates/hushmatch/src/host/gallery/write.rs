@@ -32,7 +32,10 @@ pub fn write(host: &Host, name: &str, caller: Caller, channel: &mut dyn Channel)
     accept(channel, &())?;
     let change = Change {
         draft,
-        blocks: gallery.iter().flat_map(|old| old.collection.blocks().iter().copied().zip(old.state.extents.clone())).collect(),
+        blocks: gallery
+            .iter()
+            .flat_map(|old| old.collection.blocks().iter().copied().zip(old.state.extents.clone()))
+            .collect(),
     };
     match (channel.recv_value(MAX_BULK)?, gallery) {
         (Edit::Add { wishes, settings }, gallery) => {
@@ -86,7 +89,8 @@ impl Change {
             };
             match_dimensions("a new row", dimensions, survey.dimensions())?;
             let numbers = first_number + survey.rows()..first_number + survey.rows() + rows as u64;
-            let labels = labels.map_or_else(|| Some(Labels::numbered(numbers)), |bytes| Labels::decode(bytes, rows));
+            let labels =
+                labels.map_or_else(|| Some(Labels::numbered(numbers)), |bytes| Labels::decode(bytes, rows));
             let (values, labels) = Values::decode(&values, rows * dimensions).zip(labels).ok_or(MALFORMED)?;
             survey.push(&values, dimensions)?;
             if before + survey.rows() > MAX_ROWS {
@@ -100,7 +104,8 @@ impl Change {
             return Ok(Added { added: 0, rows: before });
         }
         let (survey, mut blocker) = intake.ok_or_else(client::no_rows)?;
-        let stored = old.map(|old| Stored { calibration: old.calibration, rows: before, blocks: old.extents.clone() });
+        let stored =
+            old.map(|old| Stored { calibration: old.calibration, rows: before, blocks: old.extents.clone() });
         let calibration = Calibration::plan(stored.as_ref(), wishes, &survey, |block| {
             let gallery = gallery.as_ref().expect("only stored blocks are sampled");
             gallery.rows(&gallery.collection.blocks()[block]).map(|rows| rows.values)
@@ -114,11 +119,18 @@ impl Change {
     }
 
     /// Prepares for rows of `dimensions`. A last block with room is written again, with the first of them.
-    fn open_intake(&mut self, gallery: Option<&Gallery>, wishes: &Wishes, dimensions: usize) -> Result<(Survey, Blocker)> {
+    fn open_intake(
+        &mut self,
+        gallery: Option<&Gallery>,
+        wishes: &Wishes,
+        dimensions: usize,
+    ) -> Result<(Survey, Blocker)> {
         Calibration::check(gallery.map(|gallery| &gallery.state.calibration), wishes, dimensions)?;
         let block_rows = BLOCK_VALUES / dimensions.max(128);
         let mut blocker = Blocker::new(dimensions, block_rows);
-        if let Some((gallery, (last, _))) = gallery.zip(self.blocks.pop_if(|(last, _)| (last.rows as usize) < block_rows)) {
+        if let Some((gallery, (last, _))) =
+            gallery.zip(self.blocks.pop_if(|(last, _)| (last.rows as usize) < block_rows))
+        {
             let rows = gallery.rows(&last)?;
             blocker.push(&rows.values, &rows.labels);
         }
