@@ -10,12 +10,13 @@
 //!
 //! The receiver's choices never depend on what the sender sends, so the audit can wait until a result is opened.
 
-use bytemuck::{bytes_of, cast_slice};
+use bytemuck::{bytes_of, cast_slice, cast_slice_mut};
 use hushmatch_base::on_all_cores;
 use rayon::prelude::*;
 use zeroize::{DefaultIsZeroes, Zeroizing};
 
-use super::block::{Block, ONE, digest, evaluate, mask, mask_at, masked, multiply, vectorised, xor};
+use super::block::{Block, digest, mask, mask_at, masked, patch, vectorised, xor};
+use super::field::{Powers, multiply};
 use super::{Cots, Session, exchange_blocks, tree};
 use crate::{Channel, Error, Result};
 
@@ -33,8 +34,8 @@ pub struct Lpn {
 impl Lpn {
     /// `ferret_b9` of emp-ot's docs/lpn-security.md: 144 bits against the best attack that it counts.
     pub const SMALL: Self = Self { trees: 2400, table: 1 << 16, depth: 9 };
-    /// `ferret_b11` of the same: 142 bits.
-    pub const LARGE: Self = Self { trees: 3800, table: 1 << 18, depth: 11 };
+    /// `ferret_b10` of the same: 141 bits. Larger sets send less, but their tables fall out of the cache.
+    pub const LARGE: Self = Self { trees: 2800, table: 1 << 17, depth: 10 };
 
     /// The transfers that a tree gives.
     pub const fn leaves(self) -> usize {
@@ -62,25 +63,30 @@ struct Entry([u64; 4]);
 
 impl DefaultIsZeroes for Entry {}
 
-/// A round whose corrections have been exchanged.
+/// A round of Ferret.
 pub struct Round {
     lpn: Lpn,
     table: Zeroizing<Vec<Entry>>,
     /// One transfer for each level of each tree.
     levels: Cots,
+    /// The corrections that this party sends.
+    pub corrections: Vec<Block>,
+}
+
+/// A round whose corrections have been exchanged.
+pub struct OpenRound {
+    round: Round,
+    /// The corrections that this party received.
     corrections: Vec<Block>,
     /// The number of the first tree among all of the session.
     first_tree: u64,
-    /// The points at which the leaves of a tree that is sent, and of one that is received, are hashed.
-    points: [Block; 2],
-    /// The second point to the powers 1, 2, 4 and so on.
-    squares: Vec<Block>,
+    /// How the leaves of a tree that is sent, and of one that is received, are hashed.
+    powers: [Powers; 2],
 }
 
 /// Room for one tree in each direction.
 pub struct Scratch {
     pub cots: Cots,
-    marks: Vec<u64>,
     code: Vec<Block>,
 }
 
@@ -89,97 +95,87 @@ pub type Trace = [Block; 3];
 
 impl Round {
     /// Step 1, for as many trees as `base` pays for.
-    pub fn start(
-        channel: &mut dyn Channel,
-        session: &Session,
-        audit: &mut Audit,
-        delta: Block,
-        lpn: Lpn,
-        base: &Cots,
-    ) -> Result<Self> {
-        let entry = |(sent, received): (&Block, &Block)| Entry([sent[0], sent[1], received[0], received[1]]);
-        let table = base.sent.iter().zip(base.received.iter()).take(lpn.table).map(entry).collect::<Vec<_>>();
-        let trees = ((base.len() - lpn.table) / lpn.depth).min(lpn.trees);
-        let [sent, received] =
-            [&base.sent, &base.received].map(|keys| keys[lpn.table..][..trees * lpn.depth].to_vec().into());
-        let levels = Cots { sent, received };
+    pub fn new(session: &Session, delta: Block, lpn: Lpn, base: &[Cots]) -> Self {
+        let mut pairs =
+            base.iter().flat_map(|cots| cots.sent.iter().copied().zip(cots.received.iter().copied()));
+        let mut table = Zeroizing::new(Vec::with_capacity(lpn.table));
+        table.extend(pairs.by_ref().take(lpn.table).map(|pair| Entry(bytemuck::cast([pair.0, pair.1]))));
+        let (sent, received): (Vec<_>, Vec<_>) = pairs.take(lpn.trees * lpn.depth).unzip();
+        let levels = Cots { sent: sent.into(), received: received.into() };
 
         let leaves = || Zeroizing::new(vec![[0; 2]; lpn.leaves()]);
         let grow = |leaves: &mut Zeroizing<Vec<_>>, keys| tree::grow(&session.trees, delta, keys, leaves);
-        let ours: Vec<_> =
-            on_all_cores(|| levels.sent.par_chunks(lpn.depth).map_init(leaves, grow).collect());
-        let ours = ours.concat();
-        let corrections = exchange_blocks(channel, &ours)?;
-
-        let first_tree = audit.trees;
-        let points = audit.admit(session, trees, [&ours, &corrections]);
-        let squares = std::iter::successors(Some(points[1]), |&power| Some(multiply(power, power)));
-        let squares = squares.take(lpn.depth).collect();
-        Ok(Self { lpn, table: table.into(), levels, corrections, first_tree, points, squares })
+        let trees = levels.sent.par_chunks_exact(lpn.depth).with_min_len(16);
+        let corrections = on_all_cores(|| trees.map_init(leaves, grow).collect::<Vec<_>>()).concat();
+        Self { lpn, table, levels, corrections }
     }
 
-    pub fn trees(&self) -> usize {
+    /// Takes the peer's `corrections`.
+    pub fn open(self, session: &Session, audit: &mut Audit, corrections: Vec<Block>) -> OpenRound {
+        let first_tree = audit.trees;
+        let points = audit.admit(session, self.trees(), [&self.corrections, &corrections]);
+        let powers = points.map(|point| Powers::new(point, self.lpn.leaves()));
+        OpenRound { round: self, corrections, first_tree, powers }
+    }
+
+    fn trees(&self) -> usize {
         self.levels.len() / self.lpn.depth
+    }
+}
+
+impl OpenRound {
+    pub fn trees(&self) -> usize {
+        self.round.trees()
     }
 
     pub fn leaves(&self) -> usize {
-        self.lpn.leaves()
+        self.round.lpn.leaves()
     }
 
     pub fn scratch(&self) -> Scratch {
-        let len = self.leaves();
-        let [sent, received] = [(); 2].map(|()| vec![[0; 2]; len].into());
-        Scratch { cots: Cots { sent, received }, marks: vec![0; len], code: vec![[0; 2]; 2 * len] }
+        let [sent, received] = [(); 2].map(|()| vec![[0; 2]; self.leaves()].into());
+        Scratch { cots: Cots { sent, received }, code: vec![[0; 2]; 2 * self.leaves()] }
     }
 
     /// Steps 2 and 3: leaves the transfers of tree number `at` in `scratch`.
     pub fn expand(&self, session: &Session, delta: Block, at: usize, scratch: &mut Scratch) -> Trace {
-        let Scratch { cots: Cots { sent, received }, marks, code } = scratch;
-        let depth = self.lpn.depth;
-        let keys = &self.levels.received[at * depth..][..depth];
-        let position = keys.iter().rev().fold(0, |position, key| position << 1 | key[0] & 1);
-        let corrections = &self.corrections[at * (depth - 1)..][..depth - 1];
-        tree::grow(&session.trees, delta, &self.levels.sent[at * depth..][..depth], sent);
-        tree::regrow(&session.trees, position, keys, corrections, received, marks);
-        vectorised(
-            #[inline(always)]
-            || {
-                sent.iter_mut().for_each(|key| *key = [key[0] & !1, key[1]]);
-                received
-                    .iter_mut()
-                    .zip(&*marks)
-                    .for_each(|(key, mark)| *key = [key[0] & !1 | mark & 1, key[1]]);
-            },
-        );
-        let trace =
-            [evaluate(sent, self.points[0]), evaluate(received, self.points[1]), self.weight(position)];
-        session.code.stream(self.first_tree + at as u64, code);
-        encode(&self.table, cast_slice(code), sent, received);
-        trace
-    }
+        let Scratch { cots: Cots { sent, received }, code } = scratch;
+        let Round { lpn: Lpn { depth, .. }, ref table, ref levels, .. } = self.round;
+        let keys = &levels.received[at * depth..][..depth];
+        let position = keys.iter().rev().fold(0, |position, key| position << 1 | key[0] as usize & 1);
+        tree::grow(&session.trees, delta, &levels.sent[at * depth..][..depth], sent);
+        tree::regrow(&session.trees, position, keys, &self.corrections[at * (depth - 1)..], received);
+        let [ours, theirs] = &self.powers;
+        let trace = [ours.evaluate(sent), theirs.evaluate(received), theirs.weight(position)];
 
-    /// The weight of a received leaf in its tree's hash: the point to the power 2^depth − `position`.
-    fn weight(&self, position: u64) -> Block {
-        self.squares.iter().enumerate().fold(self.points[1], |weight, (bit, &square)| {
-            multiply(weight, xor(square, masked(xor(square, ONE), mask(position >> bit))))
-        })
+        session.code.stream(self.first_tree + at as u64, code);
+        encode(table, cast_slice_mut(code));
+        // The lowest bits come from the table and the position alone, which the peer cannot touch.
+        let add = |leaf: Block, sum| xor([leaf[0] & !1, leaf[1]], sum);
+        for ((sent, received), sums) in sent.iter_mut().zip(received.iter_mut()).zip(code.as_chunks::<2>().0)
+        {
+            (*sent, *received) = (add(*sent, sums[0]), add(*received, sums[1]));
+        }
+        patch(received, position, [1, 0]);
+        trace
     }
 }
 
-/// Adds to each transfer the table entries that its row of the public `code` names, in three bytes each.
-fn encode(table: &[Entry], code: &[[u8; 32]], sent: &mut [Block], received: &mut [Block]) {
-    let last = table.len().checked_sub(1).expect("the table is not empty");
+/// Replaces each row of the public `code` by the sum of the table entries that it names, in three bytes each.
+fn encode(table: &[Entry], code: &mut [[u64; 4]]) {
     vectorised(
         #[inline(always)]
-        || {
-            for ((sent, received), row) in sent.iter_mut().zip(received).zip(code) {
-                let mut sum = [sent[0], sent[1], received[0], received[1]];
+        move || {
+            let last = table.len().checked_sub(1).expect("the table is not empty");
+            let table = &table[..=last];
+            for row in code {
+                let mut sum = [0; 4];
                 for term in 0..LOCALITY {
-                    let index = bytemuck::pod_read_unaligned::<u32>(&row[3 * term..][..4]);
-                    let Entry(entry) = table[index as usize & last];
-                    sum = std::array::from_fn(|lane| sum[lane] ^ entry[lane]);
+                    let index = bytemuck::pod_read_unaligned::<u32>(&bytes_of(row)[3 * term..][..4]);
+                    let Entry(entry) = &table[index as usize & last];
+                    sum.iter_mut().zip(entry).for_each(|(sum, term)| *sum ^= term);
                 }
-                (*sent, *received) = ([sum[0], sum[1]], [sum[2], sum[3]]);
+                *row = sum;
             }
         },
     );

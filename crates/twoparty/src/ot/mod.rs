@@ -9,30 +9,34 @@
 
 mod base;
 pub mod block;
+pub mod cipher;
 mod ferret;
+mod field;
 mod softspoken;
+#[cfg(test)]
+mod tests;
 mod tree;
+#[cfg_attr(not(target_arch = "x86_64"), path = "narrow.rs")]
+mod wide;
 
 use hushmatch_base::{Prg, on_all_cores};
 use rayon::prelude::*;
 use zeroize::Zeroizing;
 
-use self::block::{Block, Cipher, Hash, Tweak, digest};
-use self::ferret::{Audit, Lpn, Round, Scratch};
+use self::block::{Block, digest};
+use self::cipher::{Cipher, Tweak};
+use self::ferret::{Audit, Lpn, OpenRound, Round, Scratch};
 use crate::channel::ChannelExt;
 use crate::{Channel, Result, Side};
 
 /// Up to here SoftSpoken sends less than it takes to start Ferret.
 const SOFTSPOKEN_LIMIT: usize = 100_000;
 
-/// Up to here Ferret's small set sends little more than it takes to start the large one.
-const SMALL_LIMIT: usize = 600_000;
-
 /// The fewest transfers worth a flight, when a job needs more than it expected.
 const LEAST_REFILL: usize = 8192;
 
-/// How many steps of a job are allowed for: each leaves the rest of its last tree or limb unused.
-const STEPS: usize = 64;
+/// A large job has about twice this many steps, each of which leaves half of its last tree or limb unused.
+const STEPS: usize = 96;
 
 /// How many transfers from SoftSpoken make one [`Piece`].
 const PIECE: usize = 2048;
@@ -42,7 +46,7 @@ pub struct Session {
     id: [u8; 32],
     trees: Cipher,
     code: Cipher,
-    pub hash: Hash,
+    pub hash: Cipher,
 }
 
 /// As many transfers in each direction.
@@ -67,14 +71,14 @@ pub struct Piece<'a> {
     pub sent: &'a [Block],
     pub received: &'a [Block],
     pub delta: Block,
-    pub hash: &'a Hash,
+    pub hash: &'a Cipher,
     /// The tweaks for the sent and for the received keys.
     pub tweaks: [Tweak; 2],
 }
 
 enum Source {
     Pool(Cots),
-    Ferret(Box<Round>),
+    Ferret(Box<OpenRound>),
 }
 
 /// An endless supply of transfers, each of which it hands out once.
@@ -86,8 +90,8 @@ pub struct Supply {
     source: Source,
     /// How much of the source is spent: transfers of a pool, or trees of a round.
     spent: usize,
-    /// The next round of Ferret, and the transfers set aside to start it.
-    reserve: Option<(Lpn, Cots)>,
+    /// The next round of Ferret. Its corrections ride on the next flight, which brings the peer's.
+    next: Option<(Round, Option<Vec<Block>>)>,
     audit: Audit,
     /// How many more transfers the job expects to draw.
     expected: usize,
@@ -102,7 +106,7 @@ impl Supply {
         let base = base::transfer(channel, side, &mut prg)?;
         let [trees, code, hash] =
             digest::<[Block; 3]>("hushmatch OT keys", &[&base.session]).map(Cipher::new);
-        let session = Session { id: base.session, trees, code, hash: Hash(hash) };
+        let session = Session { id: base.session, trees, code, hash };
 
         let (count, lpn) = opening(expected);
         let (mut receiver, forest) = softspoken::Receiver::new(&session, &base, &mut prg);
@@ -121,7 +125,7 @@ impl Supply {
             receiver,
             source,
             spent: 0,
-            reserve: None,
+            next: None,
             audit,
             expected,
             tweaks: 0,
@@ -132,6 +136,18 @@ impl Supply {
 
     pub fn delta(&self) -> Block {
         self.sender.delta()
+    }
+
+    /// Sends `bytes` and receives as many, in one flight.
+    pub fn exchange(&mut self, channel: &mut dyn Channel, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let Some((round, corrections @ None)) = &mut self.next else {
+            return channel.exchange(&bytes, bytes.len());
+        };
+        let len = bytes.len();
+        bytes.extend(bytemuck::cast_slice(&round.corrections));
+        let mut theirs = channel.exchange(&bytes, bytes.len())?;
+        *corrections = Some(bytemuck::pod_collect_to_vec(&theirs.split_off(len)));
+        Ok(theirs)
     }
 
     /// Takes `count` tweaks that nothing else has, and returns the first.
@@ -217,32 +233,33 @@ impl Supply {
         }
     }
 
-    /// Moves towards a new source, in one flight.
+    /// Moves towards a new source, in at most one flight.
     fn refill(&mut self, channel: &mut dyn Channel) -> Result<()> {
-        let Some((lpn, base)) = self.reserve.take() else {
+        let Some((round, corrections)) = self.next.take() else {
             let (count, lpn) = opening(self.expected.max(LEAST_REFILL));
             let (received, ours) = self.receiver.extend(&self.session, count);
             let sent = self.sender.extend(&self.session, count, &exchange_blocks(channel, &ours)?)?;
             self.stock(Cots { sent: sent.into(), received: received.into() }, lpn);
             return Ok(());
         };
-        let delta = self.delta();
-        let round = Round::start(channel, &self.session, &mut self.audit, delta, lpn, &base)?;
-        let made = round.trees() * round.leaves();
+        let corrections = corrections.map_or_else(|| exchange_blocks(channel, &round.corrections), Ok)?;
+        let round = round.open(&self.session, &mut self.audit, corrections);
+        let (made, wanted) = (round.trees() * round.leaves(), with_slack(self.expected, Lpn::LARGE));
         (self.source, self.spent) = (Source::Ferret(round.into()), 0);
-        if made < self.expected + STEPS / 2 * lpn.leaves() {
+        if made == Lpn::LARGE.capacity() && made < wanted {
             // The next round starts from this one's first transfers, and must make up for them.
-            let mut pieces = Vec::new();
-            let rest = (self.expected + Lpn::LARGE.cost(Lpn::LARGE.capacity())).saturating_sub(made);
-            self.serve(0, Lpn::LARGE.cost(with_slack(rest, Lpn::LARGE)), &copy, &mut pieces);
-            self.reserve = Some((Lpn::LARGE, join(pieces)));
+            let rest = wanted - made + Lpn::LARGE.cost(made);
+            let mut base = Vec::new();
+            self.serve(0, Lpn::LARGE.cost(rest), &copy, &mut base);
+            self.next = Some((Round::new(&self.session, self.delta(), Lpn::LARGE, &base), None));
         }
         Ok(())
     }
 
+    /// Puts SoftSpoken's `cots` to the use that [`opening`] chose.
     fn stock(&mut self, cots: Cots, starts: Option<Lpn>) {
         match starts {
-            Some(lpn) => self.reserve = Some((lpn, cots)),
+            Some(lpn) => self.next = Some((Round::new(&self.session, self.delta(), lpn, &[cots]), None)),
             None => (self.source, self.spent) = (Source::Pool(cots), 0),
         }
     }
@@ -253,13 +270,12 @@ fn opening(expected: usize) -> (usize, Option<Lpn>) {
     if expected <= SOFTSPOKEN_LIMIT {
         return (expected + STEPS * 32, None);
     }
-    let large = Lpn::LARGE.cost(Lpn::LARGE.capacity());
-    let count = if expected <= SMALL_LIMIT { with_slack(expected, Lpn::SMALL) } else { large };
-    (Lpn::SMALL.cost(count), Some(Lpn::SMALL))
+    let lpn = if with_slack(expected, Lpn::SMALL) <= Lpn::SMALL.capacity() { Lpn::SMALL } else { Lpn::LARGE };
+    (lpn.cost(with_slack(expected, lpn)), Some(lpn))
 }
 
 fn with_slack(count: usize, lpn: Lpn) -> usize {
-    count + 2 * STEPS * lpn.leaves()
+    count + STEPS * lpn.leaves()
 }
 
 fn copy(piece: Piece<'_>) -> Cots {

@@ -18,7 +18,9 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use super::base::Base;
-use super::block::{Block, Cipher, digest, evaluate, mask_at, masked, vectorised, xor, xor_into};
+use super::block::{Block, add_masked, digest, mask_at, masked, patch, vectorised, xor, xor_into};
+use super::cipher::Cipher;
+use super::field::evaluate;
 use super::{Session, tree};
 use crate::bits::transpose;
 use crate::{Error, Result};
@@ -88,15 +90,14 @@ impl Sender {
             let (corrections, claims) = rest.split_at(DEPTH - 1);
             let key = |(at, &offset)| xor(base.chosen[at], masked(offset, mask_at(*base.choices, at)));
             let keys = Zeroizing::new((tree * DEPTH..).zip(offsets).map(key).collect::<Vec<_>>());
-            let (mut leaves, mut marks) = (Zeroizing::new([[0; 2]; LEAVES]), Zeroizing::new([0; LEAVES]));
+            let mut leaves = Zeroizing::new([[0; 2]; LEAVES]);
             let position = bytes_of(&*base.choices)[tree].into();
-            tree::regrow(&session.trees, position, &keys, corrections, &mut *leaves, &mut *marks);
+            tree::regrow(&session.trees, position, &keys, corrections, &mut *leaves);
 
+            // The claimed sum gives the commitment to the missing seed.
             let mut commitments = forest.plant(session, &leaves);
-            let mut error = sum(&commitments);
-            xor_into(&mut error, &claims[..2]);
-            for (commitment, &mark) in commitments.iter_mut().zip(&*marks) {
-                xor_into(commitment, &error.map(|half| masked(half, mark)));
+            for (half, (sum, &claim)) in sum(&commitments).into_iter().zip(claims).enumerate() {
+                patch(commitments.as_flattened_mut(), 2 * position + half, xor(sum, claim));
             }
             sound &= bind(&commitments).as_flattened().ct_eq(claims[2..].as_flattened());
         }
@@ -124,7 +125,7 @@ impl Sender {
         for (at, column) in columns.iter_mut().enumerate() {
             // The stream of the seed that the sender lacks is in both terms or in neither.
             let bit = mask_at(*self.positions, at);
-            column.iter_mut().zip(&sums[at / DEPTH]).for_each(|(v, &u)| *v = xor(*v, masked(u, bit)));
+            add_masked(column, &sums[at / DEPTH], bit);
             hashes.push(xor(evaluate(column, point), masked(claims[0], bit)));
         }
         if !bool::from(bind(&hashes).as_flattened().ct_eq(claims[1..].as_flattened())) {
@@ -156,7 +157,8 @@ impl Forest {
     /// Each tree's u, and all 128 columns v, from stretches of the streams that were never used.
     fn expand(&mut self, count: usize) -> (Columns, Columns) {
         self.extensions += 1;
-        let sum = |seeds| sum_streams(seeds, self.extensions, count.div_ceil(128) + 1);
+        let len = (count.div_ceil(128) + 1).next_multiple_of(16);
+        let sum = |seeds| sum_streams(seeds, self.extensions, len);
         let (sums, columns): (Vec<_>, Vec<_>) =
             on_all_cores(|| self.seeds.par_chunks(LEAVES).map(sum).unzip());
         (sums.into(), columns.into_flattened().into())

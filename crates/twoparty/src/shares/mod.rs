@@ -124,8 +124,7 @@ impl<'a> Party<'a> {
 
     /// Sends `parts` and receives parts of the same lengths, in one flight.
     fn swap<const N: usize>(&mut self, parts: [&[u8]; N]) -> Result<[Vec<u8>; N]> {
-        let ours = parts.concat();
-        let theirs = self.channel.exchange(&ours, ours.len())?;
+        let theirs = self.supply.exchange(self.channel, parts.concat())?;
         let mut rest = &theirs[..];
         Ok(parts.map(|part| rest.split_off(..part.len()).unwrap_or_default().to_vec()))
     }

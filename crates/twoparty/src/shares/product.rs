@@ -8,6 +8,7 @@ use super::Party;
 use crate::bits::{pack, unpack};
 use crate::ot::Piece;
 use crate::ot::block::Block;
+use crate::ot::cipher::Tweak;
 use crate::{Bits, Result};
 
 /// Products of words, ready for their flight.
@@ -56,7 +57,7 @@ impl Party<'_> {
         );
         let pieces = self.supply.draw(self.channel, choices.len(), |piece| {
             let [zero, mut masked, chosen] =
-                pads(&piece).map(|(keys, offset, tweak)| piece.hash.words(keys, offset, tweak, 0..len));
+                pads(&piece).map(|(keys, offset, tweak)| piece.hash.hash_words(keys, offset, tweak, 0..len));
             for ((masked, &zero), &word) in masked.iter_mut().zip(&zero).zip(&words[piece.start * len..]) {
                 *masked = word.wrapping_add(zero).wrapping_sub(*masked);
             }
@@ -76,13 +77,17 @@ impl Party<'_> {
     /// The same for two vectors of bits, of which the second may cover only the first lanes.
     pub(super) fn multiply_bits(&mut self, choices: &Bits, offers: [&Bits; 2]) -> Result<[[Bits; 2]; 2]> {
         let pieces = self.supply.draw(self.channel, choices.len(), |piece| {
-            let pads = pads(&piece).map(|(keys, offset, tweak)| piece.hash.bytes(keys, offset, tweak));
-            (random_choices(&piece), [0, 1].map(|bit| pads.each_ref().map(|pads| plane(pads, bit))))
+            (
+                random_choices(&piece),
+                pads(&piece).map(|(keys, offset, tweak)| piece.hash.hash_bits(keys, offset, tweak)),
+            )
         })?;
         let random = Bits::concat(pieces.iter().map(|piece| &piece.0));
         let pads = [0, 1].map(|at| {
             [0, 1, 2].map(|pad| {
-                Bits::concat(pieces.iter().map(|piece| &piece.1[at][pad])).slice(0, offers[at].len())
+                let mut limbs = Vec::new();
+                pieces.iter().for_each(|piece| limbs.extend(piece.1[pad].iter().map(|both| both[at])));
+                Bits::from_limbs(limbs, offers[at].len())
             })
         });
         let masked = [0, 1].map(|at| &(offers[at] ^ &pads[at][0]) ^ &pads[at][1]);
@@ -97,25 +102,14 @@ impl Party<'_> {
 }
 
 /// What is hashed to give m₀, m₁ and m_c.
-fn pads<'a>(piece: &Piece<'a>) -> [(&'a [Block], Block, crate::ot::block::Tweak); 3] {
+fn pads<'a>(piece: &Piece<'a>) -> [(&'a [Block], Block, Tweak); 3] {
     let [sent, received] = piece.tweaks;
     [(piece.sent, [0; 2], sent), (piece.sent, piece.delta, sent), (piece.received, [0; 2], received)]
 }
 
 fn random_choices(piece: &Piece<'_>) -> Bits {
-    plane(&piece.received.iter().map(|key| key[0] as u8).collect::<Vec<_>>(), 0)
-}
-
-/// Bit number `bit` of each byte.
-fn plane(bytes: &[u8], bit: u32) -> Bits {
-    // The multiplication gathers the lowest bits of eight bytes in the top one.
-    let gather = |eight: [u8; 8]| {
-        ((u64::from_le_bytes(eight) >> bit & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56)
-            as u8
-    };
-    let (whole, rest) = bytes.as_chunks();
-    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
-    Bits::from_bytes(&whole.iter().copied().chain([last]).map(gather).collect::<Vec<_>>(), bytes.len())
+    let limb = |keys: &[Block]| keys.iter().enumerate().fold(0, |limb, (at, key)| limb | (key[0] & 1) << at);
+    Bits::from_limbs(piece.received.chunks(64).map(limb).collect(), piece.received.len())
 }
 
 /// `change(bit, word)` for each word, with the bit of its record.

@@ -17,7 +17,8 @@ use zeroize::Zeroizing;
 use super::product::negate_if;
 use super::{Party, add_into};
 use crate::bits::{pack, unpack};
-use crate::ot::block::{Block, Tweak, mask, masked, vectorised, xor};
+use crate::ot::block::{Block, mask, masked, vectorised, xor};
+use crate::ot::cipher::Tweak;
 use crate::{Bits, Result};
 
 /// How many words of every record one core takes at a time.
@@ -38,7 +39,7 @@ impl Party<'_> {
             let (mut sums, mut padded) = (vec![0; (slots + 1) * width], Vec::new());
             for (at, (seeds, record)) in seeds.chunks(slots + 1).zip(words.chunks(len)).enumerate() {
                 let tweak = Tweak { first: first + (at * (slots + 1)) as u64, domain: Tweak::JOINT };
-                let pads = hash.words(seeds, [0; 2], tweak, start..start + width);
+                let pads = hash.hash_words(seeds, [0; 2], tweak, start..start + width);
                 let mut total = vec![0; width];
                 vectorised(
                     #[inline(always)]

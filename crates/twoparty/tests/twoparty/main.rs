@@ -3,6 +3,7 @@
 mod arithmetic;
 mod channel;
 mod topk;
+mod wire;
 
 use fastrand::Rng;
 use hushmatch_twoparty::channel::converse;

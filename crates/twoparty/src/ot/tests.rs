@@ -1,0 +1,75 @@
+use std::collections::HashSet;
+
+use super::block::{mask, masked, xor};
+use super::*;
+use crate::channel::converse;
+
+/// One party's Δ and all that it drew, with the number of each tweak.
+type Drawn = (Block, Cots, Vec<u64>);
+
+fn draw_both(expected: usize, counts: &[usize]) -> [Drawn; 2] {
+    let run = |channel: &mut dyn Channel, side| -> Result<Drawn> {
+        let mut supply = Supply::new(channel, side, expected)?;
+        let (mut cots, mut tweaks) = (Vec::new(), Vec::new());
+        for &count in counts {
+            for (tweak, piece) in supply.draw(channel, count, |piece| (piece.tweaks[0], copy(piece)))? {
+                assert_eq!(tweak.domain, side as u64);
+                tweaks.extend((tweak.first..).take(piece.len()));
+                cots.push(piece);
+            }
+            supply.exchange(channel, vec![0])?;
+        }
+        supply.audit(channel)?;
+        Ok((supply.delta(), join(cots), tweaks))
+    };
+    let (first, second) = converse(|channel| run(channel, Side::First), |channel| run(channel, Side::Second));
+    [first.unwrap(), second.unwrap()]
+}
+
+fn check(expected: usize, counts: &[usize]) {
+    let [first, second] = draw_both(expected, counts);
+    let total: usize = counts.iter().sum();
+    let mut keys = Vec::new();
+    for ((delta, sender, tweaks), (_, receiver, _)) in [(&first, &second), (&second, &first)] {
+        assert_eq!((sender.len(), receiver.received.len()), (total, total));
+        let mut pairs = sender.sent.iter().zip(receiver.received.iter());
+        assert!(pairs.all(|(&sent, &got)| got == xor(sent, masked(*delta, mask(got[0])))));
+        assert!(tweaks.is_sorted_by(|earlier, later| earlier < later), "a tweak was used twice");
+
+        // Choices are fair and independent of the one before, to six standard deviations.
+        let choices = receiver.received.iter().map(|key| key[0] & 1);
+        let changes = choices.clone().zip(choices.clone().skip(1)).map(|(a, b)| a ^ b);
+        for ones in [choices.sum::<u64>(), changes.sum()] {
+            assert!((ones as f64 - total as f64 / 2.0).abs() < 3.0 * (total as f64).sqrt());
+        }
+        keys.extend(sender.sent.iter().filter(|key| total < 1 << 20 || key[1] % 16 == 0));
+    }
+    assert_eq!(keys.iter().collect::<HashSet<&Block>>().len(), keys.len(), "a transfer was used twice");
+}
+
+#[test]
+fn softspoken_gives_fresh_correlations() {
+    check(9000, &[1, 0, 63, 64, 65, 5000, 2049]);
+}
+
+#[test]
+fn ferret_gives_fresh_correlations() {
+    check(200_000, &[1, 511, 513, 150_000, 40_000]);
+}
+
+#[test]
+fn rounds_follow_each_other() {
+    // The second round's corrections ride on an exchange, and the third's take a flight of their own.
+    check(5_600_000, &[1000, 5_599_000]);
+}
+
+#[test]
+fn a_job_may_need_more_than_it_expected() {
+    check(0, &[3000, 3000, 20_000, 150_000, 100_000]);
+}
+
+#[test]
+fn no_two_sessions_are_alike() {
+    let [[one, _], [other, _]] = [(); 2].map(|()| draw_both(0, &[1]));
+    assert!(one.0 != other.0 && one.1.sent != other.1.sent);
+}
