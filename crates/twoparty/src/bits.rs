@@ -80,6 +80,11 @@ impl Bits {
         Self::from_limbs(bytemuck::pod_collect_to_vec(bytes), len)
     }
 
+    /// All ones if the bit at `at` is set, without a branch.
+    pub(crate) fn mask(&self, at: usize) -> u32 {
+        crate::ot::block::mask(self.get(at).into()) as u32
+    }
+
     pub(crate) fn as_bytes(&self) -> &[u8] {
         &bytemuck::cast_slice(&self.limbs)[..self.len.div_ceil(8)]
     }

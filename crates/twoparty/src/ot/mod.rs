@@ -103,7 +103,7 @@ impl Supply {
     /// Sets up both directions for a job of about `expected` transfers in each, in two flights.
     pub fn new(channel: &mut dyn Channel, side: Side, expected: usize) -> Result<Self> {
         let mut prg = Prg::from_os();
-        let base = base::transfer(channel, side, &mut prg)?;
+        let base = base::Base::new(channel, side, &mut prg)?;
         let [trees, code, hash] =
             digest::<[Block; 3]>("hushmatch OT keys", &[&base.session]).map(Cipher::new);
         let session = Session { id: base.session, trees, code, hash };

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use super::base::Base;
+use super::base::{BLOCKS_PER_BIT, Base};
 use super::block::{Block, add_masked, digest, mask_at, masked, patch, vectorised, xor, xor_into};
 use super::cipher::Cipher;
 use super::field::evaluate;
@@ -32,8 +32,8 @@ const LEAVES: usize = 1 << DEPTH;
 /// A hash that binds, in two blocks.
 type Commitment = [Block; 2];
 
-/// The blocks that describe a tree: its offset for each base transfer, its corrections and two commitments.
-const TREE_BLOCKS: usize = DEPTH + (DEPTH - 1) + 4;
+/// The blocks that describe a tree: its base transfers, its corrections and two commitments.
+const TREE_BLOCKS: usize = BLOCKS_PER_BIT * DEPTH + (DEPTH - 1) + 4;
 
 /// The seeds of all trees, and how many extensions they have served.
 struct Forest {
@@ -54,11 +54,10 @@ impl Receiver {
     /// Step 1, with its message.
     pub fn new(session: &Session, base: &Base, prg: &mut Prg) -> (Self, Vec<Block>) {
         let (mut forest, mut message) = (Forest::new(), Vec::new());
-        for pairs in base.pairs.chunks(DEPTH) {
+        for tree in 0..TREES {
             let offset = prg.draw();
-            let keys = Zeroizing::new(pairs.iter().map(|pair| pair[0]).collect::<Vec<_>>());
+            let keys = base.send(tree * DEPTH..(tree + 1) * DEPTH, offset, &mut message);
             let mut leaves = Zeroizing::new([[0; 2]; LEAVES]);
-            message.extend(pairs.iter().map(|&[zero, one]| xor(xor(zero, one), offset)));
             message.extend(tree::grow(&session.trees, offset, &keys, &mut *leaves));
             let commitments = forest.plant(session, &leaves);
             message.extend([sum(&commitments), bind(&commitments)].as_flattened());
@@ -86,10 +85,9 @@ impl Sender {
         let mut forest = Forest::new();
         let mut sound = subtle::Choice::from(1);
         for (tree, message) in message.as_chunks::<TREE_BLOCKS>().0.iter().enumerate() {
-            let (offsets, rest) = message.split_at(DEPTH);
+            let (transfers, rest) = message.split_at(BLOCKS_PER_BIT * DEPTH);
             let (corrections, claims) = rest.split_at(DEPTH - 1);
-            let key = |(at, &offset)| xor(base.chosen[at], masked(offset, mask_at(*base.choices, at)));
-            let keys = Zeroizing::new((tree * DEPTH..).zip(offsets).map(key).collect::<Vec<_>>());
+            let keys = base.receive(tree * DEPTH..(tree + 1) * DEPTH, transfers);
             let mut leaves = Zeroizing::new([[0; 2]; LEAVES]);
             let position = bytes_of(&*base.choices)[tree].into();
             tree::regrow(&session.trees, position, &keys, corrections, &mut *leaves);

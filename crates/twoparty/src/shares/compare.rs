@@ -23,11 +23,13 @@ impl Cut {
     fn new(lanes: usize, bits: u32) -> Self {
         let carries = bits as usize - 1;
         let (spans, digit) = match lanes {
-            0x10_0000.. => (1, 1),
+            0x10_0000.. => (1, 2),
             0x4_0000.. => (2, 2),
             0x1_0000.. => (4, 2),
             0x2000.. => (8, 2),
-            _ => return Self { carries, span: if carries > 24 { 2 } else { 3 }, digit: 3 },
+            _ if (7..=8).contains(&carries) => (2, 4),
+            _ if carries > 24 => (16, 2),
+            _ => (8, 3),
         };
         Self { carries, span: carries.div_ceil(spans).max(digit), digit }
     }
@@ -65,6 +67,12 @@ impl Party<'_> {
         // One less than zero is all ones, and so propagates from end to end.
         let less: Vec<u32> = words.iter().map(|word| word.wrapping_sub(self.public(1))).collect();
         self.add_shares(&less, bits, true)
+    }
+
+    /// Whether the low `bits` of each word, which are shared one by one, are all set.
+    pub(crate) fn all_set(&mut self, words: &[u32], bits: u32) -> Result<Bits> {
+        let [_, all] = self.add_shares(words, bits + 1, true)?;
+        Ok(all)
     }
 
     /// The top bit of the sum of the shares and, if `whole`, whether all bits below it are set.

@@ -65,7 +65,7 @@ impl<'a> Party<'a> {
         // With b = b₀ ⊕ b₁, a party's share x contributes b·x = b₀·x + b₁·(1 − 2b₀)·x.
         let signed = product::by_record(keep, words, product::negate_if);
         let [chosen, offered] = self.multiply(keep, signed, bits)?;
-        let mut kept = product::by_record(keep, words, |bit, word| word & bit.wrapping_neg());
+        let mut kept = product::by_record(keep, words, |mask, word| word & mask);
         add_into(&mut kept, &chosen);
         add_into(&mut kept, &offered);
         Ok(kept)

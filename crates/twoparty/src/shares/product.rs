@@ -30,12 +30,15 @@ impl Products {
         let [mut offered, zero, mut chosen] = self.words;
         let their_flips = Bits::from_bytes(flips, self.flips.len());
         let masked = unpack(masked, self.bits, offered.len());
-        each_word(self.flips.len(), offered.len(), |record, at| {
-            let sum = chosen[at].wrapping_add(masked[at] & self.random.get(record).wrapping_neg());
-            chosen[at] = negate_if(self.flips.get(record), sum);
-            let flip = their_flips.get(record);
-            offered[at] = (offered[at] & flip.wrapping_neg()).wrapping_sub(negate_if(flip, zero[at]));
-        });
+        let len = offered.len() / self.flips.len().max(1);
+        for record in 0..self.flips.len() {
+            let [random, flip, their_flip] =
+                [&self.random, &self.flips, &their_flips].map(|bits| bits.mask(record));
+            for at in record * len..(record + 1) * len {
+                chosen[at] = negate_if(flip, chosen[at].wrapping_add(masked[at] & random));
+                offered[at] = (offered[at] & their_flip).wrapping_sub(negate_if(their_flip, zero[at]));
+            }
+        }
         [chosen, offered]
     }
 }
@@ -112,23 +115,18 @@ fn random_choices(piece: &Piece<'_>) -> Bits {
     Bits::from_limbs(piece.received.chunks(64).map(limb).collect(), piece.received.len())
 }
 
-/// `change(bit, word)` for each word, with the bit of its record.
+/// `change(mask, word)` for each word, with the mask of its record's bit.
 pub(super) fn by_record(bits: &Bits, words: &[u32], change: impl Fn(u32, u32) -> u32) -> Vec<u32> {
     let mut changed = words.to_vec();
-    each_word(bits.len(), words.len(), |record, at| changed[at] = change(bits.get(record), words[at]));
+    for (at, record) in changed.chunks_mut((words.len() / bits.len().max(1)).max(1)).enumerate() {
+        let mask = bits.mask(at);
+        record.iter_mut().for_each(|word| *word = change(mask, *word));
+    }
     changed
 }
 
+/// `-word` if `mask` is all ones, and `word` if it is zero.
 #[inline(always)]
-fn each_word(records: usize, words: usize, mut visit: impl FnMut(usize, usize)) {
-    match words / records.max(1) {
-        1 => (0..records).for_each(|at| visit(at, at)),
-        len => (0..records)
-            .for_each(|record| (record * len..(record + 1) * len).for_each(|at| visit(record, at))),
-    }
-}
-
-#[inline(always)]
-pub(super) fn negate_if(bit: u32, word: u32) -> u32 {
-    (word ^ bit.wrapping_neg()).wrapping_add(bit)
+pub(super) fn negate_if(mask: u32, word: u32) -> u32 {
+    (word ^ mask).wrapping_sub(mask)
 }

@@ -32,7 +32,7 @@ impl Party<'_> {
         let len = words.len() / (goes.len() / slots);
         let (seeds, weights) = self.seeds(goes, slots, bits)?;
         let first = self.supply.take_tweaks(seeds.len());
-        let (hash, negated) = (&self.supply.session.hash, 1 - self.public(1));
+        let (hash, negated) = (&self.supply.session.hash, !self.public(u32::MAX));
 
         let pad_tile = |start: usize| {
             let width = TILE.min(len - start);

@@ -59,6 +59,18 @@ fn small_jobs_match_brute_force() {
 }
 
 #[test]
+fn row_numbers_may_be_far_wider_than_scores() {
+    let rows = (1 << 19) + 1;
+    check(ots::top_k(rows, 2, 2), |party, me, _, claims| {
+        let mut scores = vec![me as u32; rows];
+        (scores[rows - 1], scores[rows / 2 + 1]) = (0, 0);
+        let winners = party.top_k(scores, 2, 2)?;
+        claims.push((winners.rows, winners.row_bits, vec![rows as u32 / 2 + 1, rows as u32 - 1]));
+        Ok(())
+    });
+}
+
+#[test]
 fn large_jobs_match_brute_force() {
     for case @ (rows, bits, k, _) in
         [(100, 23, 100, 0), (101, 31, 100, 6), (3000, 23, 100, 6), (70_001, 23, 10, 6)]

@@ -106,8 +106,8 @@ fn the_checks_catch_altered_transfers() {
         let outcome = with_fault(0, 0, |message| message[64..96].copy_from_slice(&point));
         assert_eq!(outcome, fails("a base transfer holds an invalid point"));
     }
-    // The second message holds 16 trees of 19 blocks, of which the ninth is a correction, and then the choices.
-    for at in [8 * 16, 16 * 19 * 16 - 1] {
+    // The second message holds 16 trees of 35 blocks, of which the 25th is a correction, and then the choices.
+    for at in [24 * 16, 16 * 35 * 16 - 1] {
         assert_eq!(
             with_fault(0, 1, |message| message[at] ^= 4),
             fails("the seeds of its transfers are inconsistent")

@@ -1,6 +1,7 @@
 //! The k least of n shared scores, exactly and in order, with ties to the earlier row.
 //!
-//! **Up.** A tournament on neighbouring rows runs until few nodes are left. Some of its levels are kept.
+//! **Up.** A tournament on neighbouring rows runs until few nodes are left. Its heats are pairs while bytes count
+//! most, and grow as flights come to. Some of its levels are kept.
 //!
 //! **Down.** The nodes in play are ranked by comparing all pairs. The best k are [routed](Party::route) to k slots
 //! with their numbers and all that was kept below them, and their children come into play. A node outside the best
@@ -8,7 +9,11 @@
 //!
 //! So a row costs about one comparison, whatever k is.
 
-use crate::{Bits, Party, Result, index_bits, ots};
+mod plan;
+
+use self::plan::{Plan, pairs, rank_bits};
+pub use self::plan::{top_k_ots, unpack_ots};
+use crate::{Bits, Party, Result, index_bits};
 
 /// Shares of the best rows, best first.
 pub struct Winners {
@@ -22,72 +27,9 @@ pub struct Winners {
     pub row_bits: u32,
 }
 
-/// The shape of the tournament.
-struct Plan {
-    /// The nodes at the top.
-    top: usize,
-    /// The levels from each kept one to the next, from the rows up.
-    strides: Vec<u32>,
-}
-
-impl Plan {
-    /// The cheapest shape, counted in comparisons. A flight is worth more of them in a larger job.
-    fn new(rows: usize, k: usize) -> Self {
-        let heights = (1..index_bits(rows)).filter(|height| rows.div_ceil(1 << height) > k);
-        let plans = heights.flat_map(|height| {
-            (1..=height).map(move |stages| Self {
-                top: rows.div_ceil(1 << height),
-                strides: (0..stages).rev().map(|stage| (height + stage) / stages).collect(),
-            })
-        });
-        let cost = |plan: &Self| {
-            let flights = 5 * plan.height() as usize + 11 * plan.strides.len();
-            let kept = plan.strides.first().map_or(0, |stride| rows >> stride);
-            let ranked = plan.fields(k).map(|nodes| pairs(nodes) + nodes * k / 3).sum::<usize>();
-            (plan.top << plan.height()) - plan.top + ranked + kept / 5 + flights * 2 * rows.isqrt()
-        };
-        plans.chain([Self { top: rows, strides: Vec::new() }]).min_by_key(cost).expect("there is a plan")
-    }
-
-    fn height(&self) -> u32 {
-        self.strides.iter().sum()
-    }
-
-    /// How many nodes are in play at each stage on the way down.
-    fn fields(&self, k: usize) -> impl Iterator<Item = usize> {
-        [self.top].into_iter().chain(self.strides.iter().rev().map(move |stride| k << stride))
-    }
-}
-
-fn pairs(count: usize) -> usize {
-    count * count.saturating_sub(1) / 2
-}
-
 /// Every `(i, j)` with `i < j < count`. The pair is number `pairs(j) + i`.
 fn each_pair(count: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..count).flat_map(|j| (0..j).map(move |i| (i, j)))
-}
-
-/// The width of a rank, with a bit for its sign.
-fn rank_bits(nodes: usize) -> u32 {
-    index_bits(nodes) + 1
-}
-
-/// For `top_k` on `rows` scores.
-pub fn top_k_ots(rows: usize, bits: u32, k: usize) -> usize {
-    let (plan, width) = (Plan::new(rows, k), bits.max(index_bits(rows)));
-    let up = (0..plan.height()).map(|level| plan.top << level).map(|lanes| ots::msb(lanes, bits) + lanes);
-    let down = plan.fields(k).enumerate().map(|(stage, nodes)| {
-        let ties = if stage > 0 && k > 1 { pairs(nodes) } else { 0 };
-        let ranks = ots::msb(pairs(nodes) + pairs(k), width) + ties + ots::round(pairs(nodes));
-        ranks + ots::msb(nodes * k, rank_bits(nodes)) + 2 * nodes * k
-    });
-    up.chain(down).sum()
-}
-
-/// For `unpack` on the `k` best of `rows` scores.
-pub fn unpack_ots(rows: usize, bits: u32, k: usize) -> usize {
-    ots::msb(k * (1 + index_bits(rows) as usize), bits.max(index_bits(rows)))
 }
 
 impl Party<'_> {
@@ -100,19 +42,19 @@ impl Party<'_> {
         let width = bits.max(row_bits);
 
         // Padding comes last, so it loses even to rows of the largest score.
-        scores.resize(plan.top << plan.height(), self.public((1 << (bits - 1)) - 1));
+        scores.resize(plan.leaves(), self.public((1 << (bits - 1)) - 1));
         let mut levels = vec![scores];
-        for &stride in &plan.strides {
-            let mut level = self.lesser_of_pairs(&levels[levels.len() - 1], bits)?;
-            for _ in 1..stride {
-                level = self.lesser_of_pairs(&level, bits)?;
+        for heats in &plan.stages {
+            let mut level = self.least(&levels[levels.len() - 1], 1 << heats[0], bits)?;
+            for climb in &heats[1..] {
+                level = self.least(&level, 1 << climb, bits)?;
             }
             levels.push(level);
         }
 
         let mut numbers: Vec<u32> = (0..plan.top as u32).map(|node| self.public(node)).collect();
         let mut parents = vec![0];
-        for &stride in plan.strides.iter().rev() {
+        for stride in plan.strides() {
             let field = levels.pop().expect("a level is kept for each stride");
             let goes = self.best(&field, bits, &parents, width, k)?;
             parents = self.route_columns(&goes, k, &mut levels, &numbers, width)?;
@@ -139,6 +81,27 @@ impl Party<'_> {
             (1..=winners.row_bits).flat_map(|bits| winners.rows.iter().map(move |row| row << (width - bits)));
         let signs = self.msb(&margins.chain(raised).collect::<Vec<_>>(), width)?;
         Ok((signs.slice(0, k), (1..=winners.row_bits as usize).map(|bit| signs.slice(bit * k, k)).collect()))
+    }
+
+    /// The least score of each heat of `size` neighbours.
+    fn least(&mut self, scores: &[u32], size: usize, bits: u32) -> Result<Vec<u32>> {
+        if size == 2 {
+            return self.lesser_of_pairs(scores, bits);
+        }
+        let gaps =
+            scores.chunks(size).flat_map(|heat| each_pair(size).map(|(i, j)| heat[j].wrapping_sub(heat[i])));
+        let second_is_less = self.msb(&gaps.collect::<Vec<_>>(), bits)?;
+        // Each node gathers a bit for each rival that it beats.
+        let mut wins = vec![0; scores.len()];
+        for (heat, wins) in wins.chunks_mut(size).enumerate() {
+            for (pair, (i, j)) in each_pair(size).enumerate() {
+                let second_wins = second_is_less.get(heat * pairs(size) + pair);
+                wins[i] = wins[i] << 1 | second_wins ^ self.public(1);
+                wins[j] = wins[j] << 1 | second_wins;
+            }
+        }
+        let unbeaten = self.all_set(&wins, size as u32 - 1)?;
+        self.pick(&unbeaten, scores.len() / size, scores, bits)
     }
 
     fn lesser_of_pairs(&mut self, scores: &[u32], bits: u32) -> Result<Vec<u32>> {
