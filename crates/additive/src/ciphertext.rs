@@ -5,9 +5,8 @@ use std::fmt;
 use dashu_int::IBig;
 use dashu_int::ops::UnsignedAbs;
 use hushmatch_base::Prg;
-use subtle::Choice;
 
-use crate::arithmetic::group::{Element, select};
+use crate::arithmetic::group::Element;
 use crate::arithmetic::nat::Nat;
 use crate::arithmetic::powers::{pow, pow_bounded};
 use crate::keys::Fingerprint;
@@ -51,11 +50,12 @@ impl Ciphertext {
     }
 
     /// Encrypts the product with a `constant`, which must lie in the plaintext space. The time taken shows the
-    /// constant's length.
+    /// constant's length and sign.
     pub fn mul_constant(&self, constant: &IBig) -> Result<Self> {
         self.key.residue(constant)?;
-        let base = select(Choice::from(u8::from(*constant < IBig::ZERO)), &self.neg().element, &self.element);
-        Ok(self.key.wrap(pow(self.key.group(), &base, &Nat::from(&constant.unsigned_abs()))))
+        let product =
+            self.key.wrap(pow(self.key.group(), &self.element, &Nat::from(&constant.unsigned_abs())));
+        Ok(if *constant < IBig::ZERO { product.neg() } else { product })
     }
 
     /// A fresh encryption of the same value.

@@ -1,5 +1,5 @@
 //! Ten additively homomorphic schemes behind one pair of key types, with one multiplication by
-//! [Catalano-Fiore](catalano_fiore) on all of them.
+//! [Catalano-Fiore](catalano_fiore) on all of them, and [comparison] on DGK.
 //!
 //! ```
 //! use hushmatch_additive::{Ciphertext, PublicKey, Scheme, SecretKey};
@@ -33,6 +33,7 @@ mod keys;
 mod schemes;
 
 pub mod catalano_fiore;
+pub mod comparison;
 
 pub use ciphertext::Ciphertext;
 pub use dashu_int::{IBig, UBig};

@@ -1,6 +1,7 @@
 //! One suite for all ten schemes: on published keys of full size, and on small fresh ones.
 
 mod catalano_fiore;
+mod comparison;
 mod encoding;
 mod laws;
 mod oracle;

@@ -1,5 +1,6 @@
 //! The gallery: a client searches a server's plain rows and learns only the nearest labels.
 
+pub mod dgk;
 pub mod engine;
 
 /// The most rows in a gallery.
