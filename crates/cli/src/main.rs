@@ -1,10 +1,13 @@
 //! The `hushmatch` command: arguments, progress and printing. The work is the library's.
 
 mod arguments;
+mod collection;
+mod gallery;
 mod output;
 mod progress;
 mod serve;
 mod token;
+mod vault;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -32,6 +35,12 @@ enum Command {
         /// The file to create, for your eyes only; an existing one is never overwritten
         file: PathBuf,
     },
+    /// Search plain rows with a private query
+    #[command(subcommand)]
+    Gallery(gallery::Command),
+    /// Keep encrypted rows somewhere untrusted, and search them there
+    #[command(subcommand)]
+    Vault(vault::Command),
     /// Serve a store to clients on the network
     Serve(serve::Serve),
     /// Add, list and revoke the tokens of a store
@@ -55,6 +64,8 @@ impl Command {
                 ));
                 output.json_only(&serde_json::json!({ "key": file.to_string_lossy() }))
             }
+            Self::Gallery(command) => command.run(output),
+            Self::Vault(command) => command.run(output),
             Self::Serve(serve) => serve.run(),
             Self::Token(command) => command.run(output),
             Self::Completions { shell } => {

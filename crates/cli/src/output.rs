@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write};
 use console::{Alignment, measure_text_width, pad_str};
 use hushmatch::{Error, Result};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// How results are printed.
 #[derive(Clone, Copy)]
@@ -25,7 +25,11 @@ impl Output {
         if self.json {
             return self.json_only(value);
         }
-        let Ok(Value::Object(fields)) = serde_json::to_value(value) else { unreachable!("it is a struct") };
+        let line = serde_json::to_string(value).expect("results have text keys");
+        let fields: Map<_, _> = serde_json::from_str(&line).expect("it is a struct");
+        // Back into the struct's order, which the map has lost.
+        let mut fields: Vec<_> = fields.into_iter().collect();
+        fields.sort_by_key(|(name, _)| line.find(&format!("\"{name}\":")));
         print_table(fields.into_iter().map(|(name, value)| {
             let value = match value {
                 Value::Null => "none".into(),

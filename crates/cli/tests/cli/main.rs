@@ -1,5 +1,8 @@
 //! The `hushmatch` binary, run as users run it.
 
+mod collection;
 mod harness;
 
 mod basics;
+mod vault;
+mod vectors;
