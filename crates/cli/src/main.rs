@@ -6,6 +6,7 @@ mod gallery;
 mod output;
 mod progress;
 mod serve;
+mod sets;
 mod token;
 mod vault;
 
@@ -41,6 +42,9 @@ enum Command {
     /// Keep encrypted rows somewhere untrusted, and search them there
     #[command(subcommand)]
     Vault(vault::Command),
+    /// Compare your set with another party's, and show it to nobody
+    #[command(subcommand)]
+    Sets(sets::Command),
     /// Serve a store to clients on the network
     Serve(serve::Serve),
     /// Add, list and revoke the tokens of a store
@@ -66,6 +70,7 @@ impl Command {
             }
             Self::Gallery(command) => command.run(output),
             Self::Vault(command) => command.run(output),
+            Self::Sets(command) => command.run(output),
             Self::Serve(serve) => serve.run(),
             Self::Token(command) => command.run(output),
             Self::Completions { shell } => {

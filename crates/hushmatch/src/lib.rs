@@ -2,7 +2,7 @@
 //!
 //! - A [`Gallery`] holds plain rows. A client learns the labels nearest to its query, and shows the owner nothing.
 //! - A [`Vault`] holds encrypted rows somewhere untrusted. Its owner searches them, and verifies every answer.
-//! - A `Sketch` of a set gives two parties their Jaccard similarity, through a server that cannot read or fake it.
+//! - A [`Sketch`] of a set gives two parties their Jaccard similarity, through a server that cannot read or fake it.
 //!
 //! Each works the same on a folder, on S3 and on a server: see [`Place`]. Rows come from [`Vectors`] in memory or
 //! from a [`files::VectorFile`]. Handles are cheap to clone and safe to share between threads.
@@ -23,6 +23,7 @@ mod vectors;
 pub mod files;
 pub mod host;
 pub mod remote;
+pub mod sets;
 pub mod store;
 pub mod wire;
 
@@ -37,5 +38,6 @@ pub use link::Transport;
 pub use observer::{Observer, Progress, Stage};
 pub use outcome::{Added, Details, Info, Match};
 pub use place::{Place, check_name};
+pub use sets::Sketch;
 pub use vault::{Vault, VaultOptions, VaultSearch};
 pub use vectors::{MAX_DIMENSIONS, MAX_LABEL_BYTES, Source, Values, Vectors};

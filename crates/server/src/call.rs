@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use hushmatch::host::{Caller, Host};
 use hushmatch::remote::Socket;
+use hushmatch::sets::Rooms;
 use hushmatch::wire::{self, Call, Request};
 use hushmatch::{Error, Result};
 use tokio::runtime::Handle;
@@ -25,6 +26,7 @@ pub struct Service {
     calls: Slots,
     rates: Rates,
     host: Host,
+    rooms: Rooms,
 }
 
 impl Service {
@@ -38,6 +40,7 @@ impl Service {
             calls: Slots::new("concurrent calls", limits.calls),
             rates: Rates::default(),
             host,
+            rooms: Rooms::new(limits.room),
         }
     }
 
@@ -49,7 +52,10 @@ impl Service {
         let result = match admitted {
             Ok(((caller, _slot), request)) => {
                 socket.set_patience(self.limits.stall);
-                self.host.serve(&request, caller, &mut socket)
+                match request.call {
+                    Call::SetsCompare => self.rooms.serve(&request.name, &mut socket),
+                    _ => self.host.serve(&request, caller, &mut socket),
+                }
             }
             Err(error) => wire::refuse(&mut socket, &error).or(Ok(())).and(Err(error)),
         };

@@ -35,6 +35,7 @@ use std::path::Path;
 
 pub use export::Exporter;
 pub use key::{load_key, save_key};
+pub(crate) use staged::Staged;
 pub use vector_file::VectorFile;
 
 use crate::{Error, Result, Vectors};

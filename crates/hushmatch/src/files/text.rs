@@ -23,7 +23,7 @@ pub fn open(path: &Path) -> Result<impl Read + Send + use<>> {
     Ok(decoder().build(File::open(path).map_err(unreadable(path))?))
 }
 
-pub(super) fn decoder() -> DecodeReaderBytesBuilder {
+pub fn decoder() -> DecodeReaderBytesBuilder {
     let mut builder = DecodeReaderBytesBuilder::new();
     builder.utf8_passthru(true).strip_bom(true);
     builder
