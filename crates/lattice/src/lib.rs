@@ -1,7 +1,8 @@
 //! Inner products under ring-LWE encryption, in Z_Q\[X\]/(X^4096 + 1).
 //!
 //! A client encrypts a vector, and a server multiplies blocks of rows by it with one scan kernel. In [`vault`] the
-//! rows are encrypted too. `docs/lattice.md` gives the parameters, their security and the noise.
+//! rows are encrypted too, and the client decrypts the products. In [`shares`] the rows are plain, and the products
+//! end up shared between the two. `docs/lattice.md` gives the parameters, their security and the noise.
 
 #[macro_use]
 mod simd;
@@ -22,6 +23,7 @@ mod testing;
 mod wire;
 
 pub mod noise;
+pub mod shares;
 pub mod vault;
 
 pub use precision::Precision;

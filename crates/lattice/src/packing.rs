@@ -18,15 +18,15 @@ pub struct Packing {
 }
 
 impl Packing {
-    /// The packing of single vectors that sends the fewest bytes, when a query's polynomial takes `up` and a block's
-    /// answer `down`, among those that pad a row by at most 5%. More rows never make it wider.
-    pub fn cheapest(rows: u64, dimensions: usize, up: usize, down: usize) -> Self {
+    /// The packing that sends the fewest bytes, when a query's polynomial takes `up` and a block's answer `down`,
+    /// among those that pad a row by at most 5%. More rows never make it wider.
+    pub fn cheapest(rows: u64, dimensions: usize, batch: usize, up: usize, down: usize) -> Self {
         let traffic = |packing: &Self| {
-            let coefficients = (u128::from(rows) * packing.width as u128).max(DEGREE as u128);
+            let coefficients = (u128::from(rows) * packing.stride() as u128).max(DEGREE as u128);
             (packing.polys() * up) as u128 * DEGREE as u128 + coefficients * down as u128
         };
-        (0..=DEGREE.ilog2())
-            .map(|bits| Self { dimensions, width: 1 << bits, batch: 1 })
+        (0..=(DEGREE / batch).ilog2())
+            .map(|bits| Self { dimensions, width: 1 << bits, batch })
             .filter(|packing| 20 * packing.polys() * packing.width <= 21 * dimensions)
             .min_by_key(traffic)
             .expect("a width of one pads nothing")

@@ -165,6 +165,18 @@ impl Poly<Ntt> {
         Poly::from_small(ring, &sample::ternary(prg)).ntt()
     }
 
+    pub fn plus(mut self, other: &Self) -> Self {
+        for ((prime, sum), (_, other)) in self.residues_mut().zip(other.residues()) {
+            on_best_lanes!(|lanes| {
+                let field = Field::new(lanes, prime);
+                for (x, &y) in sum.iter_mut().zip(other) {
+                    *x = cast(field.lower(lanes.add(cast(*x), cast(y)), field.p));
+                }
+            });
+        }
+        self
+    }
+
     /// Adds `a·b`.
     pub fn add_product(&mut self, a: &Self, b: &Self) {
         for ((prime, sum), ((_, a), (_, b))) in self.residues_mut().zip(a.residues().zip(b.residues())) {

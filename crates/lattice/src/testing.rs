@@ -2,6 +2,8 @@
 
 use crate::Precision;
 
+pub const PRECISIONS: [Precision; 2] = [Precision::Standard, Precision::High];
+
 /// The largest norms of a row and of a query, in each of the cases that `precision` allows.
 pub fn norm_cases(precision: Precision) -> [(f64, f64); 2] {
     let norm = f64::from(precision.max_norm());

@@ -35,7 +35,7 @@ fn parameter_set(precision: Precision) -> (Ring, Response) {
 /// falls as `rows` grows.
 pub fn block_rows(rows: u64, dimensions: usize, precision: Precision) -> usize {
     let (ring, response) = parameter_set(precision);
-    Packing::cheapest(rows, dimensions, wire::poly_bytes(ring), response.poly_bytes()).block_rows()
+    Packing::cheapest(rows, dimensions, 1, wire::poly_bytes(ring), response.poly_bytes()).block_rows()
 }
 
 /// All that is public about a vault, which is all that its server needs.

@@ -2,9 +2,7 @@ use hushmatch_base::random_bytes;
 
 use super::*;
 use crate::scan::PASS;
-use crate::testing::{inner_products, norm_cases, root_mean_square, vector};
-
-const PRECISIONS: [Precision; 2] = [Precision::Standard, Precision::High];
+use crate::testing::{PRECISIONS, inner_products, norm_cases, root_mean_square, vector};
 
 fn key(dimensions: usize, precision: Precision, block_rows: usize) -> Key {
     Key::new(Parameters::new(dimensions, precision, block_rows).unwrap(), &Seed::random())

@@ -2,6 +2,7 @@
 
 pub mod dgk;
 pub mod engine;
+pub mod lattice;
 
 /// The most rows in a gallery.
 pub const MAX_ROWS: u64 = 1 << 24;
