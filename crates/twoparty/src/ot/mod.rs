@@ -19,6 +19,8 @@ mod tree;
 #[cfg_attr(not(target_arch = "x86_64"), path = "narrow.rs")]
 mod wide;
 
+use std::ops::Range;
+
 use hushmatch_base::{Prg, on_all_cores};
 use rayon::prelude::*;
 use zeroize::Zeroizing;
@@ -34,12 +36,6 @@ const SOFTSPOKEN_LIMIT: usize = 100_000;
 
 /// The fewest transfers worth a flight, when a job needs more than it expected.
 const LEAST_REFILL: usize = 8192;
-
-/// A large job has about twice this many steps, each of which leaves half of its last tree or limb unused.
-const STEPS: usize = 96;
-
-/// How many transfers from SoftSpoken make one [`Piece`].
-const PIECE: usize = 2048;
 
 /// The public keys of a session. They are new each time, so no work against one session helps with another.
 pub struct Session {
@@ -76,20 +72,18 @@ pub struct Piece<'a> {
     pub tweaks: [Tweak; 2],
 }
 
-enum Source {
-    Pool(Cots),
-    Ferret(Box<OpenRound>),
-}
-
 /// An endless supply of transfers, each of which it hands out once.
 pub struct Supply {
     side: Side,
     pub session: Session,
     sender: softspoken::Sender,
     receiver: softspoken::Receiver,
-    source: Source,
-    /// How much of the source is spent: transfers of a pool, or trees of a round.
+    /// Transfers that are ready: SoftSpoken's, or the rest of a tree.
+    pool: Cots,
+    /// How many of them are spent.
     spent: usize,
+    /// The current round of Ferret, and its trees that are not yet grown.
+    round: Option<(OpenRound, Range<usize>)>,
     /// The next round of Ferret. Its corrections ride on the next flight, which brings the peer's.
     next: Option<(Round, Option<Vec<Block>>)>,
     audit: Audit,
@@ -117,16 +111,16 @@ impl Supply {
         let cots =
             Cots { sent: sender.extend(&session, count, extension)?.into(), received: received.into() };
 
-        let (source, audit) = (Source::Pool(Cots::default()), Audit::default());
         let mut supply = Self {
             side,
             session,
             sender,
             receiver,
-            source,
+            pool: Cots::default(),
             spent: 0,
+            round: None,
             next: None,
-            audit,
+            audit: Audit::default(),
             expected,
             tweaks: 0,
         };
@@ -190,7 +184,7 @@ impl Supply {
         self.audit.settle(channel, &self.session, delta, &cots)
     }
 
-    /// Serves up to `wanted` transfers from the source, as those from `start` on in a draw, and says how many.
+    /// Serves what it can of `wanted` transfers, as those from `start` on in a draw, and says how many.
     fn serve<T: Send>(
         &mut self,
         start: usize,
@@ -198,42 +192,43 @@ impl Supply {
         work: &(impl Fn(Piece<'_>) -> T + Sync),
         results: &mut Vec<T>,
     ) -> usize {
-        let (first, delta, spent) = (self.take_tweaks(wanted), self.delta(), self.spent);
+        let (first, delta) = (self.take_tweaks(wanted), self.delta());
         let (session, domains) = (&self.session, self.side.order([0, 1]));
-        let run = |at: usize, len: usize, cots: &Cots, from: usize| {
-            let [sent, received] = [&cots.sent, &cots.received].map(|keys| &keys[from..][..len]);
+        let run = |at: usize, cots: &Cots, range: Range<usize>| {
+            let (sent, received) = (&cots.sent[range.clone()], &cots.received[range]);
             let tweaks = domains.map(|domain| Tweak { first: first + at as u64, domain });
             work(Piece { start: start + at, sent, received, delta, hash: &session.hash, tweaks })
         };
-        match &self.source {
-            Source::Pool(cots) => {
-                let count = wanted.min(cots.len() - spent);
-                let piece = |at| run(at, PIECE.min(count - at), cots, spent + at);
-                results.extend((0..count).step_by(PIECE).map(piece));
-                self.spent += count.next_multiple_of(64);
-                count
-            }
-            Source::Ferret(round) => {
-                let leaves = round.leaves();
-                let count = wanted.min((round.trees() - spent) * leaves);
-                let piece = |scratch: &mut Scratch, tree: usize| {
-                    let trace = round.expand(session, delta, spent + tree, scratch);
-                    (trace, run(tree * leaves, leaves.min(count - tree * leaves), &scratch.cots, 0))
+
+        if let Some((round, trees)) = self.round.as_mut().filter(|_| self.spent == self.pool.len()) {
+            let leaves = round.leaves();
+            let whole = trees.len().min(wanted / leaves);
+            if whole > 0 {
+                let piece = |scratch: &mut Scratch, at: usize| {
+                    let trace = round.expand(session, delta, trees.start + at, scratch);
+                    (trace, run(at * leaves, &scratch.cots, 0..leaves))
                 };
-                let trees = (0..count.div_ceil(leaves)).into_par_iter().with_min_len(8);
-                for (trace, result) in
-                    on_all_cores(|| trees.map_init(|| round.scratch(), piece).collect::<Vec<_>>())
-                {
+                let pieces = (0..whole).into_par_iter().with_min_len(8).map_init(|| round.scratch(), piece);
+                for (trace, result) in on_all_cores(|| pieces.collect::<Vec<_>>()) {
                     self.audit.record(trace);
                     results.push(result);
-                    self.spent += 1;
                 }
-                count
+                trees.start += whole;
+                return whole * leaves;
+            }
+            if let Some(tree) = trees.next() {
+                let mut scratch = round.scratch();
+                self.audit.record(round.expand(session, delta, tree, &mut scratch));
+                (self.pool, self.spent) = (scratch.cots, 0);
             }
         }
+        let count = wanted.min(self.pool.len() - self.spent);
+        results.extend((count > 0).then(|| run(0, &self.pool, self.spent..self.spent + count)));
+        self.spent += count.next_multiple_of(64);
+        count
     }
 
-    /// Moves towards a new source, in at most one flight.
+    /// Moves towards more transfers, in at most one flight.
     fn refill(&mut self, channel: &mut dyn Channel) -> Result<()> {
         let Some((round, corrections)) = self.next.take() else {
             let (count, lpn) = opening(self.expected.max(LEAST_REFILL));
@@ -244,13 +239,14 @@ impl Supply {
         };
         let corrections = corrections.map_or_else(|| exchange_blocks(channel, &round.corrections), Ok)?;
         let round = round.open(&self.session, &mut self.audit, corrections);
-        let (made, wanted) = (round.trees() * round.leaves(), with_slack(self.expected, Lpn::LARGE));
-        (self.source, self.spent) = (Source::Ferret(round.into()), 0);
+        let (trees, leaves, wanted) = (0..round.trees(), round.leaves(), with_slack(self.expected));
+        let made = trees.len() * leaves;
+        self.round = Some((round, trees));
         if made == Lpn::LARGE.capacity() && made < wanted {
             // The next round starts from this one's first transfers, and must make up for them.
-            let rest = wanted - made + Lpn::LARGE.cost(made);
+            let cost = Lpn::LARGE.cost(wanted - made + Lpn::LARGE.cost(made));
             let mut base = Vec::new();
-            self.serve(0, Lpn::LARGE.cost(rest), &copy, &mut base);
+            self.serve(0, cost.next_multiple_of(leaves), &copy, &mut base);
             self.next = Some((Round::new(&self.session, self.delta(), Lpn::LARGE, &base), None));
         }
         Ok(())
@@ -260,22 +256,24 @@ impl Supply {
     fn stock(&mut self, cots: Cots, starts: Option<Lpn>) {
         match starts {
             Some(lpn) => self.next = Some((Round::new(&self.session, self.delta(), lpn, &[cots]), None)),
-            None => (self.source, self.spent) = (Source::Pool(cots), 0),
+            None => (self.pool, self.spent) = (cots, 0),
         }
     }
 }
 
 /// How many transfers SoftSpoken makes for a job of `expected`, and the round of Ferret that they start, if any.
 fn opening(expected: usize) -> (usize, Option<Lpn>) {
-    if expected <= SOFTSPOKEN_LIMIT {
-        return (expected + STEPS * 32, None);
+    let count = with_slack(expected);
+    if count <= SOFTSPOKEN_LIMIT {
+        return (count, None);
     }
-    let lpn = if with_slack(expected, Lpn::SMALL) <= Lpn::SMALL.capacity() { Lpn::SMALL } else { Lpn::LARGE };
-    (lpn.cost(with_slack(expected, lpn)), Some(lpn))
+    let lpn = if count <= Lpn::SMALL.capacity() { Lpn::SMALL } else { Lpn::LARGE };
+    (lpn.cost(count), Some(lpn))
 }
 
-fn with_slack(count: usize, lpn: Lpn) -> usize {
-    count + STEPS * lpn.leaves()
+/// Allows for each draw being rounded up to 64.
+fn with_slack(count: usize) -> usize {
+    count.saturating_add(2048 + count.min(Lpn::LARGE.capacity()) / 32)
 }
 
 fn copy(piece: Piece<'_>) -> Cots {

@@ -69,6 +69,11 @@ fn a_job_may_need_more_than_it_expected() {
 }
 
 #[test]
+fn a_job_may_expect_any_number() {
+    check(usize::MAX, &[5000]);
+}
+
+#[test]
 fn no_two_sessions_are_alike() {
     let [[one, _], [other, _]] = [(); 2].map(|()| draw_both(0, &[1]));
     assert!(one.0 != other.0 && one.1.sent != other.1.sent);
