@@ -118,24 +118,37 @@ fn dot<L: Lanes>(
     block: &[Cell],
     beta: &[Cell],
     alpha: &[Cell],
-    ahead: *const u8,
+    mut ahead: *const u8,
 ) -> [Vector; 2] {
-    let lanes = field.lanes;
-    let [mut c0, mut c1] = [L::Sums::zeroed(); 2];
-    let mut ahead = ahead;
-    let runs = block.chunks(LAZY_PRODUCTS).zip(beta.chunks(LAZY_PRODUCTS)).zip(alpha.chunks(LAZY_PRODUCTS));
-    for ((block, beta), alpha) in runs {
-        for _ in 0..LAZY_PRODUCTS * size_of::<Cell>() / LINE {
-            lanes.prefetch(ahead);
-            ahead = ahead.wrapping_add(LINE);
-        }
-        (c0, c1) = (field.fold(c0), field.fold(c1));
-        for ((&p, &beta), &alpha) in block.iter().zip(beta).zip(alpha) {
-            c0 = lanes.mul_add(c0, cast(p), cast(beta));
-            c1 = lanes.mul_add(c1, cast(p), cast(alpha));
-        }
+    let (runs, rest) = block.as_chunks::<LAZY_PRODUCTS>();
+    let (betas, beta_rest) = beta.as_chunks::<LAZY_PRODUCTS>();
+    let (alphas, alpha_rest) = alpha.as_chunks::<LAZY_PRODUCTS>();
+    let mut sums = accumulate(field.lanes, Zeroable::zeroed(), rest, beta_rest, alpha_rest, &mut ahead);
+    for ((block, beta), alpha) in runs.iter().zip(betas).zip(alphas) {
+        let folded = [field.fold(sums[0]), field.fold(sums[1])];
+        sums = accumulate(field.lanes, folded, block, beta, alpha, &mut ahead);
     }
-    [cast(field.reduce(c0)), cast(field.reduce(c1))]
+    [cast(field.reduce(sums[0])), cast(field.reduce(sums[1]))]
+}
+
+#[inline(always)]
+fn accumulate<L: Lanes>(
+    lanes: L,
+    [mut c0, mut c1]: [L::Sums; 2],
+    block: &[Cell],
+    beta: &[Cell],
+    alpha: &[Cell],
+    ahead: &mut *const u8,
+) -> [L::Sums; 2] {
+    for (j, ((&p, &beta), &alpha)) in block.iter().zip(beta).zip(alpha).enumerate() {
+        if j.is_multiple_of(LINE / size_of::<Cell>()) {
+            lanes.prefetch(ahead.wrapping_add(j * size_of::<Cell>()));
+        }
+        c0 = lanes.mul_add(c0, cast(p), cast(beta));
+        c1 = lanes.mul_add(c1, cast(p), cast(alpha));
+    }
+    *ahead = ahead.wrapping_add(size_of_val(block));
+    [c0, c1]
 }
 
 #[cfg(test)]

@@ -8,6 +8,16 @@ use super::{LANES, Lanes};
 
 const ODD_LANES: i32 = 0b1010_1010;
 
+/// Compiles `work` with AVX2. The bound makes it a true `FnOnce`: any other closure is called through a shim that
+/// need not be inlined, and then every instruction becomes a call.
+#[inline(always)]
+pub fn with_avx2<R>(simd: V3, work: impl FnOnce(V3) -> R) -> R {
+    simd.vectorize(
+        #[inline(always)]
+        move || work(simd),
+    )
+}
+
 /// Copies each odd lane over the even lane below it.
 #[inline(always)]
 fn odd(simd: V3, words: __m256i) -> __m256i {

@@ -4,6 +4,8 @@
 mod avx2;
 mod portable;
 
+#[cfg(target_arch = "x86_64")]
+pub use avx2::with_avx2;
 use bytemuck::Pod;
 pub use portable::Portable;
 
@@ -48,12 +50,10 @@ macro_rules! on_best_lanes {
         'chosen: {
             #[cfg(target_arch = "x86_64")]
             if let Some(avx2) = pulp::x86::V3::try_new() {
-                break 'chosen avx2.vectorize(
+                break 'chosen $crate::simd::with_avx2(
+                    avx2,
                     #[inline(always)]
-                    || {
-                        let $lanes = avx2;
-                        $body
-                    },
+                    |$lanes| $body,
                 );
             }
             let $lanes = $crate::simd::Portable;
