@@ -84,18 +84,10 @@ impl Sketch {
             place.location = format!("{}/{}", place.location.trim_end_matches('/'), self.room());
         }
         let link = Link::new(&place)?;
-        self.compare_over(|| link.open(Call::SetsCompare, &self.observer), options)
-    }
-
-    pub(super) fn compare_over(
-        &self,
-        connect: impl FnOnce() -> Result<Box<dyn Channel>>,
-        options: &CompareOptions,
-    ) -> Result<Similarity> {
         options.validate()?;
         let seat = Seat::new(self.room(), &options.me, &options.peer);
         let party = Party::new(&self.core, seat, options.check, &mut Prg::from_os());
-        let server = &mut *connect()?;
+        let server = &mut *link.open(Call::SetsCompare, &self.observer)?;
         self.wait(server, seat, options.timeout)?;
         party.compare(server).map_err(|error| match error {
             protocols::Error::Channel(twoparty::Error::Closed) => {
