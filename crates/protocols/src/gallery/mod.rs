@@ -9,7 +9,3 @@ pub const MAX_ROWS: u64 = 1 << 24;
 
 /// The most labels that one query can ask for.
 pub const MAX_K: u32 = 100;
-
-mod unbuilt;
-#[allow(unused_imports)]
-pub use unbuilt::*;
