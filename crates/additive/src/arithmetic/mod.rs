@@ -7,6 +7,7 @@ pub mod crt;
 pub mod curve;
 pub mod group;
 pub mod logarithm;
+mod montgomery;
 pub mod nat;
 pub mod powers;
 pub mod primes;

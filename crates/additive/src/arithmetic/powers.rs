@@ -66,10 +66,18 @@ impl Table {
             return power.copy_from_slice(&self.0[exponent * width..][..width]);
         }
         power.fill(0);
-        for (index, entry) in self.0.chunks_exact(width).enumerate() {
-            let mask = black_box((((index ^ exponent) as u64).wrapping_sub(1) as i64 >> 63) as u64);
-            power.iter_mut().zip(entry).for_each(|(limb, entry)| *limb |= entry & mask);
-        }
+        // Every entry is read and all but one masked out, in the widest vectors that the machine has.
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (index, entry) in self.0.chunks_exact(width).enumerate() {
+                    let mask = black_box((((index ^ exponent) as u64).wrapping_sub(1) as i64 >> 63) as u64);
+                    for (limb, entry) in power.iter_mut().zip(entry) {
+                        *limb |= entry & mask;
+                    }
+                }
+            },
+        );
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hushmatch_base::Prg;
 
 use super::group::{Element, Group, concat, zeros};
+use super::montgomery::{Kernel, fastest};
 use super::nat::Nat;
 
 /// Z/nZ. A residue x is kept as x·R mod n, where R = 2^(64·width). As a [`Group`] it is the units.
@@ -13,6 +14,7 @@ pub struct Ring {
     modulus: Nat,
     /// −1/n mod 2^64.
     inverse: u64,
+    kernel: Kernel,
     /// R and R² mod n.
     one: Element,
     radix: Element,
@@ -31,7 +33,13 @@ impl Ring {
         let bits = 64 * modulus.limbs().len() as u32;
         let [one, radix] =
             [bits, 2 * bits].map(|bits| concat(&[(&Nat::power_of_two(bits) % &modulus).limbs()]));
-        Some(Arc::new(Self { modulus, inverse: inverse.wrapping_neg(), one, radix }))
+        Some(Arc::new(Self {
+            modulus,
+            inverse: inverse.wrapping_neg(),
+            kernel: fastest(one.len()),
+            one,
+            radix,
+        }))
     }
 
     pub fn modulus(&self) -> &Nat {
@@ -92,7 +100,8 @@ impl Group for Ring {
     }
 
     fn mul_into(&self, product: &mut [u64], a: &[u64], b: &[u64]) {
-        montgomery(product, a, b, self.modulus.limbs(), self.inverse);
+        let overflow = (self.kernel)(product, a, b, self.modulus.limbs(), self.inverse);
+        reduce_once(product, overflow, self.modulus.limbs());
     }
 
     fn invert(&self, a: &[u64]) -> Element {
@@ -117,26 +126,6 @@ impl Group for Ring {
     fn is_invertible(&self, a: &[u64]) -> bool {
         Nat::from_limbs(a).invert(&self.modulus).is_some()
     }
-}
-
-/// Sets `t` to a·b/R mod n, for a·b < R·n, by interleaving the rows of the product with those of the reduction.
-fn montgomery(t: &mut [u64], a: &[u64], b: &[u64], n: &[u64], inverse: u64) {
-    let width = n.len();
-    let (t, a, b) = (&mut t[..width], &a[..width], &b[..width]);
-    t.fill(0);
-    let mut overflow = false;
-    for &b in b {
-        let (low, mut carry) = a[0].carrying_mul_add(b, t[0], 0);
-        let m = low.wrapping_mul(inverse);
-        let (_, mut reduction_carry) = n[0].carrying_mul_add(m, low, 0);
-        for j in 1..width {
-            let sum;
-            (sum, carry) = a[j].carrying_mul_add(b, t[j], carry);
-            (t[j - 1], reduction_carry) = n[j].carrying_mul_add(m, sum, reduction_carry);
-        }
-        (t[width - 1], overflow) = carry.carrying_add(reduction_carry, overflow);
-    }
-    reduce_once(t, overflow, n);
 }
 
 /// Brings t + overflow·R, which is below 2n, below n.
