@@ -120,35 +120,32 @@ fn dot<L: Lanes>(
     alpha: &[Cell],
     mut ahead: *const u8,
 ) -> [Vector; 2] {
+    let lanes = field.lanes;
+    let [mut c0, mut c1] = [L::Sums::zeroed(); 2];
     let (runs, rest) = block.as_chunks::<LAZY_PRODUCTS>();
     let (betas, beta_rest) = beta.as_chunks::<LAZY_PRODUCTS>();
     let (alphas, alpha_rest) = alpha.as_chunks::<LAZY_PRODUCTS>();
-    let mut sums = accumulate(field.lanes, Zeroable::zeroed(), rest, beta_rest, alpha_rest, &mut ahead);
-    for ((block, beta), alpha) in runs.iter().zip(betas).zip(alphas) {
-        let folded = [field.fold(sums[0]), field.fold(sums[1])];
-        sums = accumulate(field.lanes, folded, block, beta, alpha, &mut ahead);
+    for ((&p, &beta), &alpha) in rest.iter().zip(beta_rest).zip(alpha_rest) {
+        lanes.prefetch(ahead);
+        ahead = ahead.wrapping_add(size_of::<Cell>());
+        (c0, c1) = (lanes.mul_add(c0, cast(p), cast(beta)), lanes.mul_add(c1, cast(p), cast(alpha)));
     }
-    [cast(field.reduce(sums[0])), cast(field.reduce(sums[1]))]
-}
-
-#[inline(always)]
-fn accumulate<L: Lanes>(
-    lanes: L,
-    [mut c0, mut c1]: [L::Sums; 2],
-    block: &[Cell],
-    beta: &[Cell],
-    alpha: &[Cell],
-    ahead: &mut *const u8,
-) -> [L::Sums; 2] {
-    for (j, ((&p, &beta), &alpha)) in block.iter().zip(beta).zip(alpha).enumerate() {
-        if j.is_multiple_of(LINE / size_of::<Cell>()) {
-            lanes.prefetch(ahead.wrapping_add(j * size_of::<Cell>()));
+    for ((p, beta), alpha) in runs.iter().zip(betas).zip(alphas) {
+        (c0, c1) = (field.fold(c0), field.fold(c1));
+        // Compilers leave this loop rolled, at a third of the speed.
+        macro_rules! lines {
+            ($([$($j:literal)*])*) => {$(
+                lanes.prefetch(ahead);
+                ahead = ahead.wrapping_add(LINE);
+                $(
+                    c0 = lanes.mul_add(c0, cast(p[$j]), cast(beta[$j]));
+                    c1 = lanes.mul_add(c1, cast(p[$j]), cast(alpha[$j]));
+                )*
+            )*};
         }
-        c0 = lanes.mul_add(c0, cast(p), cast(beta));
-        c1 = lanes.mul_add(c1, cast(p), cast(alpha));
+        lines!([0 1] [2 3] [4 5] [6 7] [8 9] [10 11] [12 13] [14 15]);
     }
-    *ahead = ahead.wrapping_add(size_of_val(block));
-    [c0, c1]
+    [cast(field.reduce(c0)), cast(field.reduce(c1))]
 }
 
 #[cfg(test)]
