@@ -1,0 +1,1 @@
+"""From the recorded figures to the page and its charts."""
