@@ -25,7 +25,7 @@ impl Cut {
         let (spans, digit) = match lanes {
             0x10_0000.. => (1, 2),
             0x4_0000.. => (2, 2),
-            0x1_0000.. => (4, 2),
+            0x8000.. => (4, 2),
             0x2000.. => (8, 2),
             _ if (7..=8).contains(&carries) => (2, 4),
             _ if carries > 24 => (16, 2),

@@ -33,7 +33,7 @@ fn products_match_plain_arithmetic() {
 fn signs_are_exact_at_every_width_and_batch_size() {
     check(20_000_000, |party, me, rng, claims| {
         let small = (1..=32).map(|bits| (bits as usize * 7 - 7, bits));
-        let large = [(0x2001, 31), (0x2000, 3), (0x1_0001, 23), (0x4_0001, 8), (0x10_0001, 4)];
+        let large = [(0x2001, 31), (0x2000, 3), (0x8001, 23), (0x4_0001, 8), (0x10_0001, 4)];
         for (lanes, bits) in small.chain(large) {
             let mut plain = edgy(rng, lanes, bits);
             let signs = party.msb(&share(rng, &plain, bits)[me], bits)?;
