@@ -4,5 +4,6 @@ mod collection;
 mod harness;
 
 mod basics;
+mod server;
 mod vault;
 mod vectors;
