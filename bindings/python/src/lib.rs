@@ -1,0 +1,37 @@
+//! `hushmatch._native`: the Rust API, object for object. The Python package beside it holds the signatures and
+//! docstrings that users see, and brings their arrays into the few layouts that are taken here.
+
+mod additive;
+mod collections;
+mod convert;
+mod elements;
+mod key;
+mod server;
+mod sets;
+mod watch;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::additive::{Encrypted, PublicKey, SecretKey, schemes};
+    #[pymodule_export]
+    use crate::collections::{Gallery, Vault};
+    #[pymodule_export]
+    use crate::key::Key;
+    #[pymodule_export]
+    use crate::server::{Server, Tokens};
+    #[pymodule_export]
+    use crate::sets::Sketch;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn run(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| hushmatch_cli::run(arguments))
+    }
+}
