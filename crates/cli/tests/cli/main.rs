@@ -5,5 +5,6 @@ mod harness;
 
 mod basics;
 mod server;
+mod sets;
 mod vault;
 mod vectors;

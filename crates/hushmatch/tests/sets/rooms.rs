@@ -1,0 +1,154 @@
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use hushmatch::sets::room_of;
+use hushmatch::{Error, Observer};
+use hushmatch_twoparty as twoparty;
+
+use super::*;
+
+/// A connection that tells the test once its party is seated, and then waits to be told what to do.
+struct Held {
+    server: Arc<Server>,
+    signals: Mutex<Option<(Sender<()>, Receiver<()>)>>,
+}
+
+struct HeldChannel {
+    inner: Box<dyn Channel>,
+    received: usize,
+    seated: Sender<()>,
+    proceed: Receiver<()>,
+}
+
+impl Transport for Held {
+    fn connect(&self, cancelled: Cancelled) -> Result<Box<dyn Channel>> {
+        let (seated, proceed) = self.signals.lock().unwrap().take().unwrap();
+        Ok(Box::new(HeldChannel { inner: self.server.connect(cancelled)?, received: 0, seated, proceed }))
+    }
+}
+
+impl Channel for HeldChannel {
+    fn send(&mut self, message: Vec<u8>) -> twoparty::Result<()> {
+        self.inner.send(message)
+    }
+
+    fn recv(&mut self) -> twoparty::Result<Vec<u8>> {
+        // By now it has been let in, and has answered one roll call.
+        if self.received == 2 {
+            self.seated.send(()).unwrap();
+            self.proceed.recv().map_err(|_| twoparty::Error::Closed)?;
+        }
+        self.received += 1;
+        self.inner.recv()
+    }
+}
+
+/// Seats a party, which then stays silent until it is sent a signal, and hangs up if the sender is dropped.
+fn seat(
+    sketch: &Sketch,
+    server: &Arc<Server>,
+    [me, peer]: [&str; 2],
+) -> (JoinHandle<Result<Similarity>>, Sender<()>) {
+    let ((seated, is_seated), (signal, proceed)) = (mpsc::channel(), mpsc::channel());
+    let held = Held { server: server.clone(), signals: Mutex::new(Some((seated, proceed))) };
+    let party = start(sketch, Arc::new(held), me, peer);
+    is_seated.recv().unwrap();
+    (party, signal)
+}
+
+#[test]
+fn either_party_may_come_first() {
+    let (sketch, server) = (sketch_of(&Key::generate(), &["a"]), patient_server());
+    for [first, second] in [["alice", "bob"], ["bob", "alice"]] {
+        let (early, signal) = seat(&sketch, &server, [first, second]);
+        signal.send(()).unwrap();
+        for party in [start(&sketch, server.clone(), second, first), early] {
+            assert_eq!(party.join().unwrap().unwrap().jaccard, 1.0);
+        }
+    }
+}
+
+#[test]
+fn several_pairs_share_a_room() {
+    let (key, server) = (Key::generate(), patient_server());
+    let (a, b) = (sketch_of(&key, &["a"]), sketch_of(&key, &["b"]));
+    let cast = [(&a, "alice", "bob"), (&a, "alice", "carol"), (&b, "carol", "alice"), (&a, "bob", "alice")];
+    let parties = cast.map(|(sketch, me, peer)| start(sketch, server.clone(), me, peer));
+    assert_eq!(parties.map(|party| party.join().unwrap().unwrap().jaccard), [1.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn a_party_that_vanished_spoils_neither_its_retry_nor_its_peer() {
+    let (sketch, server) = (sketch_of(&Key::generate(), &["a"]), patient_server());
+    for hangs_up in [true, false] {
+        let (vanished, signal) = seat(&sketch, &server, ["alice", "bob"]);
+        let signal = (!hangs_up).then_some(signal);
+        let (bob, proceed) = seat(&sketch, &server, ["bob", "alice"]);
+        proceed.send(()).unwrap();
+        for party in [start(&sketch, server.clone(), "alice", "bob"), bob] {
+            assert_eq!(party.join().unwrap().unwrap().jaccard, 1.0);
+        }
+        if let Some(signal) = signal {
+            signal.send(()).unwrap();
+            assert!(vanished.join().unwrap().unwrap_err().to_string().contains("under the same name"));
+        }
+    }
+}
+
+#[test]
+fn waiting_ends_with_either_timeout_or_on_cancelling() {
+    struct Impatient;
+    impl Observer for Impatient {
+        fn cancelled(&self) -> bool {
+            true
+        }
+    }
+    let (sketch, brief) = (sketch_of(&Key::generate(), &[]), Duration::from_millis(10));
+    let options = CompareOptions::new("alice", "bob");
+    for (server, timeout) in [(server(brief), None), (patient_server(), Some(brief))] {
+        let error =
+            sketch.compare(place(server), &CompareOptions { timeout, ..options.clone() }).unwrap_err();
+        assert!(error.to_string().starts_with("timed out after 0.01 s"), "{error}");
+    }
+    let cancelled = sketch.observed(Arc::new(Impatient)).compare(place(patient_server()), &options);
+    assert_eq!(cancelled, Err(Error::Cancelled));
+}
+
+#[test]
+fn a_changed_answer_is_unverified() {
+    struct Lying(Arc<Server>);
+    struct Altered(Box<dyn Channel>);
+    impl Transport for Lying {
+        fn connect(&self, cancelled: Cancelled) -> Result<Box<dyn Channel>> {
+            Ok(Box::new(Altered(self.0.connect(cancelled)?)))
+        }
+    }
+    impl Channel for Altered {
+        fn send(&mut self, message: Vec<u8>) -> twoparty::Result<()> {
+            self.0.send(message)
+        }
+
+        fn recv(&mut self) -> twoparty::Result<Vec<u8>> {
+            let mut message = self.0.recv()?;
+            // Only the answer, a count and a sum, has 20 bytes.
+            message[0] ^= u8::from(message.len() == 20);
+            Ok(message)
+        }
+    }
+    let (key, server) = (Key::generate(), patient_server());
+    let alice = start(&sketch_of(&key, &["a", "b"]), Arc::new(Lying(server.clone())), "alice", "bob");
+    assert!(start(&sketch_of(&key, &["a"]), server, "bob", "alice").join().unwrap().is_ok());
+    assert!(matches!(alice.join().unwrap(), Err(Error::Unverified(_))));
+}
+
+#[test]
+fn a_url_may_name_the_room_and_must_name_a_server() {
+    let (sketch, server) = (sketch_of(&Key::generate(), &["a"]), patient_server());
+    let bob = start(&sketch, server.clone(), "bob", "alice");
+    let options = CompareOptions::new("alice", "bob");
+    assert!(sketch.compare(Place::new("http://127.0.0.1/room/").via(server), &options).is_ok());
+    assert!(bob.join().unwrap().is_ok());
+    assert!(matches!(sketch.compare("store/room", &options), Err(Error::Usage(_))));
+    assert_eq!(room_of("https://127.0.0.1:7433/behind/proxy/audit"), Ok("audit"));
+    assert!(room_of("https://127.0.0.1:7433/").is_err());
+}
