@@ -82,6 +82,10 @@ fn products(scheme: Scheme, shape: Shape, key: &PublicKey) -> Result<InnerProduc
             key.scheme()
         )));
     }
+    // A scan holds a ciphertext for each row of a block.
+    if shape.block_rows > block_rows(shape.dimensions) {
+        return Err(Error::Input(format!("the vault's blocks are too large for the `{scheme}` engine")));
+    }
     Ok(InnerProducts::new(key, shape.dimensions as usize, bound(shape.precision))?)
 }
 

@@ -124,6 +124,8 @@ fn what_the_engine_cannot_do_is_refused_with_the_cause() {
     let cancelled = classic::generate(Scheme::Paillier, 2048, &|| false).err();
     assert_eq!(cancelled, Some(hushmatch_twoparty::Error::Cancelled.into()));
     let [public, secret] = keys(Scheme::Dgk);
+    let huge = Shape { block_rows: 1 << 23, ..shape(1, Precision::Standard) };
+    assert!(cause(classic::scanner(Scheme::Dgk, huge, &public).map(drop)).contains("blocks are too large"));
     for (scheme, key) in
         [(Scheme::Paillier, &public), (Scheme::Dgk, &secret), (Scheme::Dgk, &vec![0; 1 << 20])]
     {
