@@ -34,7 +34,10 @@ hushmatch_base::named!(Metric, "metric", [Euclidean => "euclidean", Cosine => "c
 impl Metric {
     /// Refuses a threshold that no distance can be compared with.
     pub fn check_threshold(self, threshold: f64) -> Result<()> {
-        if threshold.is_finite() && (threshold >= 0.0 || self == Self::Dot) {
+        if !threshold.is_finite() {
+            return Err(Error::Input(format!("a threshold must be a finite number, not {threshold}")));
+        }
+        if threshold >= 0.0 || self == Self::Dot {
             return Ok(());
         }
         Err(Error::Input(format!("{threshold} cannot be a threshold on {self} distances")))
