@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hushmatch::files::VectorFile;
 use hushmatch::{Added, Match, Metric, Place, Precision, Result};
 use serde::Serialize;
@@ -56,7 +56,7 @@ pub struct Queries {
     /// One vector or many, in any format that `add` reads
     queries: PathBuf,
     /// How many of the nearest rows to find
-    #[arg(short, default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    #[arg(short, default_value_t = 1, value_parser = positive)]
     pub k: usize,
 }
 
@@ -71,6 +71,10 @@ pub struct Labels {
     /// The labels whose rows to remove
     #[arg(value_name = "LABEL", required = true, allow_negative_numbers = true)]
     pub labels: Vec<String>,
+}
+
+fn positive(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&number| number > 0).ok_or("give a whole number, 1 or more")
 }
 
 /// Parses one of `choices`, and lists them in help and completions.

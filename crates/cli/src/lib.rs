@@ -2,6 +2,7 @@
 
 mod arguments;
 mod collection;
+mod demo;
 mod gallery;
 mod output;
 mod progress;
@@ -31,6 +32,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Search a built-in sample privately, and show what the server saw
+    Demo,
     /// Make a key for vaults and sets
     Keygen {
         /// The file to create, for your eyes only; an existing one is never overwritten
@@ -60,6 +63,7 @@ enum Command {
 impl Command {
     fn run(self, output: Output) -> Result<()> {
         match self {
+            Self::Demo => demo::run(output),
             Self::Keygen { file } => {
                 files::save_key(&Key::generate(), &file)?;
                 output::note(format!(

@@ -4,6 +4,9 @@ mod collection;
 mod harness;
 
 mod basics;
+mod demo;
+mod errors;
+mod gallery;
 mod server;
 mod sets;
 mod vault;

@@ -57,3 +57,11 @@ fn the_same_rows_are_never_stored_alike_or_readably() {
     assert!(first.len() == second.len() && alike < first.len() / 20, "{alike} of {}", first.len());
     assert!(!first.windows(7).any(|bytes| bytes == b"telling"));
 }
+
+#[test]
+fn a_classic_engine_finds_the_same_rows() {
+    let rows = Collection::new(Route::Http, "vault");
+    rows.add_example("--engine paillier --key-bits 2048");
+    assert_eq!(rows.search(EXAMPLE_QUERY, "-k 3"), ["103 101 102"]);
+    assert!(rows.call("info", "").ok().contains("\nengine      paillier\nkey bits    2048\n"));
+}

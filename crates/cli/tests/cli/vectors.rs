@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::collection::{Collection, EXAMPLE_QUERY, labels, on_every_route};
 use crate::harness::Outcome;
 
-on_every_route!(vault: [
+on_every_route!(gallery, vault: [
     the_worked_example,
     mixed_signs,
     small_fractions,

@@ -17,9 +17,9 @@ pub struct Staged {
 
 impl Staged {
     pub fn new(path: &Path) -> Result<Self> {
-        // The kind alone: the whole error would name the temporary file.
-        let file =
-            NamedTempFile::with_prefix_in(".hushmatch-", directory(path)).map_err(|error| error.kind());
+        // The whole error would name the temporary file, which means nothing to the user.
+        let file = NamedTempFile::with_prefix_in(".hushmatch-", directory(path))
+            .map_err(|error| directory(path).metadata().err().unwrap_or_else(|| error.kind().into()));
         Ok(Self { file: file.map_err(Error::storage("write", path.display()))?, path: path.into() })
     }
 
