@@ -1,6 +1,7 @@
 """Generated rows, queries, labels and sets, kept between runs, and brute force on them."""
 
 import json
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -73,7 +74,6 @@ class Data:
             random, step = np.random.default_rng(dimensions), _CHUNK_VALUES // dimensions
             for start in range(0, count, step):
                 out[start : start + step] = _unit(random, min(step, count - start), dimensions)
-            out.flush()
 
         path = self._file(f"rows-{count}x{dimensions}.npy", write)
         return Rows(path, np.load(path, mmap_mode="r"), _queries(dimensions))
@@ -115,6 +115,9 @@ class Data:
         if not path.exists():
             write(partial)
             partial.rename(path)
+            # So that the disk is not still busy with it while something is timed.
+            with path.open("rb") as file:
+                os.fsync(file)
         return path
 
 

@@ -13,6 +13,7 @@ from ..sizes import GALLERY_DIMENSIONS, VAULT_DIMENSIONS, K, Sizes
 from .text import Results, seconds, size
 
 _OURS, _NETWORK, _PEER, _PLAIN = "#0b5cad", "#5fa8e0", "#c2571a", "#777777"
+_PEERS = {"SEAL": "SEAL's scan alone, scaled", "LightPHE": "LightPHE at k = 1, scaled"}
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "hushmatch", "font.size": 9, "font.sans-serif": ["DejaVu Sans"]}
 
 
@@ -33,7 +34,7 @@ def draw(results: Results, sizes: Sizes, docs: Path, ending: str = "svg") -> Non
     for kind, dimensions, peer in (("vault", VAULT_DIMENSIONS, "SEAL"), ("gallery", GALLERY_DIMENSIONS, "LightPHE")):
         title = f"{kind.title()}, {dimensions} dimensions, k = {K}"
         time[title] = [
-            Series(f"{peer}, scaled", _PEER, [count * results(kind, peer) for count in sizes.ladder], measured=False),
+            Series(_PEERS[peer], _PEER, [count * results(kind, peer) for count in sizes.ladder], measured=False),
             Series(network, _NETWORK, along(kind, "network")),
             Series("hushmatch on loopback", _OURS, along(kind, "seconds")),
             Series("FAISS, no privacy", _PLAIN, along(kind, "F")),

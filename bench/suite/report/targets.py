@@ -31,7 +31,7 @@ def _within(work: str, ours: float, f: float, required: float, aim: float) -> Li
 
 def _faster(work: str, ours: float, peer: str, theirs: float, required: float, aim: float | None = None) -> Line:
     judged = _judged(theirs / ours, times, required, aim, higher=True)
-    return [work, seconds(ours), f"{peer} {seconds(theirs)}", f"{times(theirs / ours)} as fast", *judged]
+    return [work, seconds(ours), f"{peer} {seconds(theirs)}", number(theirs / ours, "× as fast"), *judged]
 
 
 def _larger(work: str, ours: float, plain: float, required: float, aim: float) -> Line:
@@ -117,7 +117,7 @@ def _python(results: Results, _: Sizes) -> Iterator[Line]:
     worst = max(CALLS, key=excess)
     ours, rust = (results("calls", worst, language) for language in ("Python", "Rust"))
     verdict = _judged(excess(worst), number, 1, None, higher=False)[-1]
-    ratio = f"{times(ours / rust)} as long"
+    ratio = number(ours / rust, "× as long")
     yield _heading("Python beside Rust")
     yield [
         f"The worst call, {CALLS[worst]}",
