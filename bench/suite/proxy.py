@@ -126,7 +126,7 @@ def relay(
             subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True) as client,
             open(os.pidfd_open(client.pid), "rb") as exited,
         ):
-            while listener in select.select([listener, exited], [], [])[0]:
+            while listener.fileno() in select.select([listener.fileno(), exited.fileno()], [], [])[0]:
                 with listener.accept()[0] as near, socket.create_connection(("127.0.0.1", server_port)) as far:
                     total += _pump(near, far, client.pid, pace)
             output, _ = client.communicate()
