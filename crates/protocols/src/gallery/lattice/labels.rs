@@ -67,13 +67,7 @@ impl Fetch {
 
     /// The client's half: the labels of the winners that are `within` the cutoff.
     pub fn ask(&self, party: &mut Party<'_>, within: &Bits, row_bits: &[Bits]) -> Result<Labels> {
-        let words = self.run(
-            party,
-            within,
-            row_bits,
-            |_, _| 0,
-            |party, lookup, one_hot| product::ask(party.channel(), lookup, [one_hot]),
-        )?;
+        let words = self.receive(party, within, row_bits)?;
         let (within, limbs) = words.split_at(self.k);
         let label = |limbs: &[u32]| {
             limbs.iter().flat_map(|&limb| (limb as u16).to_le_bytes()).take(self.label_bytes).collect()
@@ -83,6 +77,14 @@ impl Fetch {
             .filter(|&(_, within)| within >> (LOOKUP_BITS - 1) == 1)
             .map(|(limbs, _)| label(limbs))
             .collect())
+    }
+
+    /// All that is opened to the client.
+    fn receive(&self, party: &mut Party<'_>, within: &Bits, row_bits: &[Bits]) -> Result<Vec<u32>> {
+        let scan = |party: &mut Party<'_>, lookup: &Parameters, one_hot| {
+            product::ask(party.channel(), lookup, [one_hot])
+        };
+        self.run(party, within, row_bits, |_, _| 0, scan)
     }
 
     /// The server's half.
@@ -184,5 +186,37 @@ impl Fetch {
     /// The bits of a line number, with the one that marks a winner past the cutoff.
     fn line_bits(&self) -> u32 {
         index_bits(self.rows) - self.column_bits + 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hushmatch_twoparty::channel::converse;
+
+    use super::*;
+    use crate::Precision;
+    use crate::gallery::lattice::SERVER;
+
+    #[test]
+    fn a_client_that_looks_past_the_cutoff_finds_zeros() {
+        let shape = Shape { rows: 4, dimensions: 1, precision: Precision::Standard, label_bytes: 1 };
+        let limbs =
+            Limbs::new(&Table { shape, values: vec![], offsets: vec![], labels: vec![10, 11, 12, 13] });
+        // The winners are rows 2 and 1, and only the first is within the cutoff.
+        let [within, low, high] = [[1, 0], [0, 1], [1, 0]].map(Bits::from_iter);
+        let (row_bits, zeros) = ([low, high], [Bits::zeros(2), Bits::zeros(2)]);
+        for column_bits in 0..=2 {
+            let fetch = Fetch { rows: 4, label_bytes: 1, k: 2, column_bits };
+            let (opened, answered) = converse(
+                |channel| {
+                    let mut party = Party::new(channel, CLIENT, fetch.ots())?;
+                    fetch.receive(&mut party, &zeros[0], &zeros)
+                },
+                |channel| {
+                    fetch.answer(&mut Party::new(channel, SERVER, fetch.ots())?, &within, &row_bits, &limbs)
+                },
+            );
+            assert_eq!((opened, answered), (Ok(vec![0x8000, 0, 12, 0]), Ok(())));
+        }
     }
 }
