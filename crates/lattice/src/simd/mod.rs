@@ -2,6 +2,8 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
 
 #[cfg(target_arch = "x86_64")]
@@ -41,23 +43,49 @@ pub trait Lanes: Copy {
     fn prefetch(self, address: *const u8);
 }
 
-/// Evaluates `body` with `lanes` bound to the best [`Lanes`] that this processor has.
+/// The best [`Lanes`] that this processor has.
+pub enum Best {
+    #[cfg(target_arch = "x86_64")]
+    Avx2(pulp::x86::V3),
+    #[cfg(target_arch = "aarch64")]
+    Neon(pulp::aarch64::Neon),
+    Portable,
+}
+
+impl Best {
+    #[inline]
+    pub fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = pulp::x86::V3::try_new() {
+            return Self::Avx2(avx2);
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let Some(neon) = pulp::aarch64::Neon::try_new() {
+            return Self::Neon(neon);
+        }
+        Self::Portable
+    }
+}
+
+/// Evaluates `body` with `lanes` bound to the [`Best`] lanes.
 ///
 /// Whatever `body` calls must be `#[inline(always)]`, or it is compiled without those instructions. Plain loops
 /// in it are vectorised with them too.
 macro_rules! on_best_lanes {
     (|$lanes:pat_param| $body:expr) => {
-        'chosen: {
+        match $crate::simd::Best::detect() {
             #[cfg(target_arch = "x86_64")]
-            if let Some(avx2) = pulp::x86::V3::try_new() {
-                break 'chosen $crate::simd::with_avx2(
-                    avx2,
-                    #[inline(always)]
-                    |$lanes| $body,
-                );
+            $crate::simd::Best::Avx2(avx2) => $crate::simd::with_avx2(
+                avx2,
+                #[inline(always)]
+                |$lanes| $body,
+            ),
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::Best::Neon($lanes) => $body,
+            $crate::simd::Best::Portable => {
+                let $lanes = $crate::simd::Portable;
+                $body
             }
-            let $lanes = $crate::simd::Portable;
-            $body
         }
     };
 }

@@ -1,4 +1,4 @@
-//! The twin that runs anywhere, in loops that compilers turn into NEON or SSE2.
+//! The twin that runs anywhere, and that the others are tested against.
 
 use std::array::from_fn;
 
