@@ -9,9 +9,7 @@
 
 use std::sync::Arc;
 
-use hushmatch_base::Prg;
-
-use super::families::{FRESH, factors_of, sized};
+use super::families::{BothPrimes, FRESH, factors_of, sized};
 use super::{Additive, Encryption, Numbers, SLACK_BITS, Trapdoor};
 use crate::Result;
 use crate::arithmetic::crt::{Crt, Half, SplitBase};
@@ -61,7 +59,13 @@ impl Additive for EllipticCurvePaillier {
         let side = |prime: &Nat, other: &Nat| {
             let ring = Ring::new(&prime.pow(2))?;
             let curve = Curve::new(ring.clone(), ring.project(&whole, curve.b()));
-            Some(Side { ring, curve, prime: prime.clone(), scale: other.invert(prime)? })
+            Some(Side {
+                whole: whole.clone(),
+                ring,
+                curve,
+                prime: prime.clone(),
+                scale: other.invert(prime)?,
+            })
         };
         let sides = [side(p, q)?, side(q, p)?];
         let halves = sides.each_ref().map(|side| Half {
@@ -69,13 +73,14 @@ impl Additive for EllipticCurvePaillier {
             group: side.curve.clone(),
             order: &side.prime + 1,
         });
-        let point = SplitBase::new(&halves, &point, bits + SLACK_BITS)?;
-        Some(Box::new(Orders { whole, sides, plaintexts: Crt::new(p, q)?, point }))
+        let noise = SplitBase::new(&halves, &point, bits + SLACK_BITS)?;
+        Some(Box::new(BothPrimes { sides, plaintexts: Crt::new(p, q)?, noise }))
     }
 }
 
 /// Decryption modulo p², where (p + 1)·ciphertext = (m·q·p : 1 : 0).
 struct Side {
+    whole: Arc<Ring>,
     ring: Arc<Ring>,
     curve: Arc<Curve>,
     prime: Nat,
@@ -83,29 +88,11 @@ struct Side {
     scale: Nat,
 }
 
-impl Side {
-    fn decrypt(&self, whole: &Ring, ciphertext: &[u64]) -> Option<Nat> {
-        let multiple = pow(&*self.curve, &self.ring.project(whole, ciphertext), &(&self.prime + 1));
+impl Trapdoor for Side {
+    fn decrypt(&self, ciphertext: &[u64]) -> Option<Nat> {
+        let multiple = pow(&*self.curve, &self.ring.project(&self.whole, ciphertext), &(&self.prime + 1));
         let [x, z] = self.curve.normalise(&multiple).map(|coordinate| self.ring.leave(&coordinate));
         let (scaled, rest) = x.div_rem(&self.prime);
         (rest.is_zero() & z.is_zero()).then(|| &(&scaled * &self.scale) % &self.prime)
-    }
-}
-
-struct Orders {
-    whole: Arc<Ring>,
-    sides: [Side; 2],
-    plaintexts: Crt,
-    point: SplitBase,
-}
-
-impl Trapdoor for Orders {
-    fn decrypt(&self, ciphertext: &[u64]) -> Option<Nat> {
-        let [p, q] = self.sides.each_ref().map(|side| side.decrypt(&self.whole, ciphertext));
-        Some(self.plaintexts.join(&[p?, q?]))
-    }
-
-    fn noise(&self, prg: &mut Prg) -> Option<Element> {
-        Some(self.point.random(prg))
     }
 }

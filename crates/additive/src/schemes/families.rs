@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use hushmatch_base::Prg;
+
 use super::{Encryption, Numbers, Trapdoor};
 use crate::Result;
 use crate::arithmetic::binomial::Binomial;
-use crate::arithmetic::crt::Crt;
+use crate::arithmetic::crt::{Crt, SplitBase};
 use crate::arithmetic::group::{Element, Group, Pairs, concat};
 use crate::arithmetic::logarithm::Logarithm;
 use crate::arithmetic::nat::{Nat, product};
@@ -25,6 +27,25 @@ pub fn sized(n: &Nat, bits: u32) -> Option<&Nat> {
 pub fn factors_of<'a>(n: &Nat, secret: &'a [Nat]) -> Option<[&'a Nat; 2]> {
     let [p, q] = secret else { return None };
     (&(p * q) == n).then_some([p, q])
+}
+
+/// A trapdoor that works modulo a power of each prime, and joins the two results.
+pub struct BothPrimes<F> {
+    /// Each gives the plaintext modulo its prime's share of the plaintext space.
+    pub sides: [F; 2],
+    pub plaintexts: Crt,
+    pub noise: SplitBase,
+}
+
+impl<F: Trapdoor> Trapdoor for BothPrimes<F> {
+    fn decrypt(&self, ciphertext: &[u64]) -> Option<Nat> {
+        let [p, q] = self.sides.each_ref().map(|side| side.decrypt(ciphertext));
+        Some(self.plaintexts.join(&[p?, q?]))
+    }
+
+    fn noise(&self, prg: &mut Prg) -> Option<Element> {
+        Some(self.noise.random(prg))
+    }
 }
 
 /// Keys (n, g) with secret (p, q), where m is encrypted as g^m·x^M mod n for a random x.

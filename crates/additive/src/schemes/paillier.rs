@@ -7,9 +7,7 @@
 
 use std::sync::Arc;
 
-use hushmatch_base::Prg;
-
-use super::families::{FRESH, factors_of, sized};
+use super::families::{BothPrimes, FRESH, factors_of, sized};
 use super::{Additive, Encryption, Numbers, SLACK_BITS, Trapdoor};
 use crate::Result;
 use crate::arithmetic::binomial::Binomial;
@@ -57,17 +55,17 @@ impl Additive for CompositeResiduosity {
 
     fn trapdoor(&self, bits: u32, public: &[Nat], secret: &[Nat]) -> Option<Box<dyn Trapdoor>> {
         let (g, h) = self.parse(bits, public)?;
-        let [p, q] = factors_of(&public[0], secret)?.map(|prime| Side::new(prime, self.s, &public[0]));
+        let [p, q] =
+            factors_of(&public[0], secret)?.map(|prime| Side::new(&g.ring, prime, self.s, &public[0]));
         let sides = [p?, q?];
         let halves = sides.each_ref().map(|Side { units, exponent, .. }| Half {
             ring: units.ring.clone(),
             group: units.ring.clone(),
             order: exponent.clone(),
         });
-        Some(Box::new(Factors {
-            whole: g.ring,
+        Some(Box::new(BothPrimes {
             plaintexts: Crt::new(&sides[0].units.order, &sides[1].units.order)?,
-            h: SplitBase::new(&halves, &h, bits + SLACK_BITS)?,
+            noise: SplitBase::new(&halves, &h, bits + SLACK_BITS)?,
             sides,
         }))
     }
@@ -75,6 +73,7 @@ impl Additive for CompositeResiduosity {
 
 /// Decryption modulo one prime's power.
 struct Side {
+    whole: Arc<Ring>,
     units: Binomial,
     /// p − 1, which removes the noise.
     exponent: Nat,
@@ -83,33 +82,17 @@ struct Side {
 }
 
 impl Side {
-    fn new(prime: &Nat, s: u32, n: &Nat) -> Option<Self> {
+    fn new(whole: &Arc<Ring>, prime: &Nat, s: u32, n: &Nat) -> Option<Self> {
         let (units, exponent) = (Binomial::new(prime, s)?, prime - 1);
         let scale = (&units.log(&units.ring.enter(&(n + 1)))? * &exponent).invert(&units.order)?;
-        Some(Self { units, exponent, scale })
-    }
-
-    fn decrypt(&self, whole: &Ring, ciphertext: &[u64]) -> Option<Nat> {
-        let ring = &*self.units.ring;
-        let log = self.units.log(&pow(ring, &ring.project(whole, ciphertext), &self.exponent))?;
-        Some(&(&log * &self.scale) % &self.units.order)
+        Some(Self { whole: whole.clone(), units, exponent, scale })
     }
 }
 
-struct Factors {
-    whole: Arc<Ring>,
-    sides: [Side; 2],
-    plaintexts: Crt,
-    h: SplitBase,
-}
-
-impl Trapdoor for Factors {
+impl Trapdoor for Side {
     fn decrypt(&self, ciphertext: &[u64]) -> Option<Nat> {
-        let [p, q] = self.sides.each_ref().map(|side| side.decrypt(&self.whole, ciphertext));
-        Some(self.plaintexts.join(&[p?, q?]))
-    }
-
-    fn noise(&self, prg: &mut Prg) -> Option<Element> {
-        Some(self.h.random(prg))
+        let ring = &*self.units.ring;
+        let log = self.units.log(&pow(ring, &ring.project(&self.whole, ciphertext), &self.exponent))?;
+        Some(&(&log * &self.scale) % &self.units.order)
     }
 }

@@ -1,3 +1,4 @@
+use hushmatch_additive::catalano_fiore::owned::InnerProducts;
 use hushmatch_additive::{Ciphertext, Error, IBig, PublicKey, Scheme, SecretKey};
 
 use crate::{FULL, SMALL};
@@ -50,7 +51,12 @@ fn an_altered_public_key_is_refused_or_harmless() {
             if let Ok(other) = PublicKey::from_bytes(&altered) {
                 assert_eq!(other.to_bytes(), altered, "a key has one encoding");
                 assert_eq!(Ciphertext::from_bytes(&other, &ciphertext).unwrap_err(), Error::WrongKey);
-                accepted += 1;
+                let products = InnerProducts::new(&other, 1, 100).unwrap();
+                if let Ok(query) = products.decode_query(&ciphertext[16..]) {
+                    let rows = vec![0xab; products.rows_bytes(2)];
+                    assert_eq!(products.evaluate(&query, &rows).len(), products.answer_bytes(2));
+                    accepted += 1;
+                }
             }
         }
     }
