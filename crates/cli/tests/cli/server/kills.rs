@@ -1,7 +1,9 @@
 //! Killing the server or the client during a change loses nothing that was acknowledged, and doubles nothing.
 
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
+use super::relay::Relay;
 use super::*;
 use crate::harness::Route;
 
@@ -76,6 +78,30 @@ fn survive(kills: usize) {
             batches.into_iter().map(|(label, _, row)| (label, row)).unzip();
         write_rows(&sandbox, "queries.json", &queries);
         assert_eq!(labels(server.run(&format!("{kind} search @{kind} queries.json {flags}"))), names);
+    }
+}
+
+/// The moment that random kills hardly ever hit.
+#[test]
+fn an_add_that_is_committed_but_never_acknowledged_is_not_doubled() {
+    let sandbox = Sandbox::new(Route::Folder);
+    let server = Running::start(&sandbox, "store");
+    write_batch(&sandbox, "rows", &[vec![1, 2], vec![3, 4]]);
+    for (kind, flags) in KINDS {
+        let (manifest, cut) = (sandbox.path(&format!("store/{kind}/manifest")), Once::new());
+        let relay = Relay::start(&server.address, Duration::ZERO, move |from_client, _| {
+            let mut pass = true;
+            if !from_client && manifest.exists() {
+                cut.call_once(|| pass = false);
+            }
+            pass
+        });
+        let add = format!("{kind} add http://{}/{kind} rows.json {flags}", relay.address);
+        let rows = || row_count(server.run(&format!("{kind} info @{kind} {flags}")));
+        server.run(&add).refused(1);
+        assert_eq!(rows(), 2);
+        server.run(&add).ok();
+        assert_eq!(rows(), 2);
     }
 }
 
