@@ -74,12 +74,14 @@ fn seconds(duration: Duration) -> u32 {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
+        // A program that embeds the command may have a logger already.
         tracing_subscriber::fmt()
             .json()
             .flatten_event(true)
             .with_target(false)
             .with_writer(io::stderr)
-            .init();
+            .try_init()
+            .ok();
         let no_signals = Error::storage("watch for", "signals");
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
         // Signals are caught from before the address is announced.
