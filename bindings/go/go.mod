@@ -1,0 +1,3 @@
+module hushmatch
+
+go 1.26
