@@ -85,6 +85,8 @@ export async function call(
 
 /** Runs a method and decodes its result. */
 export async function ask<T>(handle: Handle, method: string, options: object, data?: Data): Promise<T> {
+  // Spreading the 10 of `search(query, 10)` would quietly give the defaults.
+  if (typeof options !== "object") throw new TypeError("the options must be an object, such as { k: 10 }");
   return JSON.parse((await call(handle, method, { ...options }, data)).text) as T;
 }
 

@@ -117,6 +117,7 @@ void test("errors", async () => {
   await fails("usage", vault.search(query, { threshold: NaN }));
   await fails("usage", vault.search(query, { treshold: 1 } as object));
   await assert.rejects(vault.search([null, 0, 0, 0] as number[]), TypeError);
+  await assert.rejects(vault.search(query, 10 as unknown as object), TypeError);
   await assert.rejects(vault.remove("label"), TypeError);
   await fails("denied", (await Vault.open(`${server}/errors`, key, { ...access, token: "unknown" })).info());
 
