@@ -68,8 +68,12 @@ impl<'a> KeyHolder<'a> {
             let (sums, differences) = received.split_at(scale.digits());
             let found = sums.iter().fold(false, |found, sum| found | trapdoor.is_zero(sum));
             let (share, zero) = (Choice::from(shares[pair].top ^ u8::from(found)), bit(0.into()));
-            let products = differences.iter().map(|difference| select(share, difference, &zero));
-            Some(products.chain([bit(share)]).collect::<Vec<_>>())
+            // Encrypted anew, not echoed: re-randomising leaves a factor from outside the ciphertexts' subgroup
+            // in place, and whether it came back would show the share.
+            let product = |difference: &Element| {
+                Some(select(share, &self.key.public_key().embed(&trapdoor.decrypt(difference)?), &zero))
+            };
+            differences.iter().map(product).chain([Some(bit(share))]).collect::<Option<Vec<_>>>()
         })?;
         self.link.send(&products, fields + 1, |products, _| products.clone())
     }

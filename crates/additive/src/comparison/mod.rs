@@ -15,7 +15,8 @@
 //!    what is zero only if all higher digits agree and z's digit is the smaller, or, on a coin's toss, the larger.
 //!    It multiplies the sums by random units and shuffles them. Whether one is zero is the holder's share t of the sign.
 //! 4. With them come the differences between the two records, masked, and turned by the evaluator's share. The
-//!    holder returns t and t times each, from which the evaluator builds the lesser record.
+//!    holder returns fresh encryptions of t and of t times each, from which the evaluator builds the lesser
+//!    record.
 //!
 //! **A one-hot vector** for an encrypted index takes one. The evaluator sends index − i times a random unit for
 //! every i, shuffled; the holder returns an encrypted one for the zero and an encrypted zero for the rest.

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use hushmatch_additive::comparison::{Evaluator, KeyHolder, MAX_VALUE_BITS};
 use hushmatch_additive::{Ciphertext, Scheme, SecretKey};
 use hushmatch_twoparty::channel::{Recorder, Transcript, converse, pair};
-use hushmatch_twoparty::{Error, Result};
+use hushmatch_twoparty::{Channel, Error, Result};
 
 use crate::SMALL;
 
@@ -131,6 +131,36 @@ fn whatever_either_side_sends_is_rerandomised() {
     assert_eq!(found, [5, 5]);
     let halves = [&view.sent[0], &view.received[0]].map(|message| message.chunks(message.len() / 2));
     assert_eq!(halves.into_iter().flatten().collect::<HashSet<_>>().len(), 4);
+}
+
+/// Changes the last ciphertext of its second message to a number that is no ciphertext.
+struct Marker<'a>(&'a mut dyn Channel, usize);
+
+impl Channel for Marker<'_> {
+    fn send(&mut self, mut message: Vec<u8>) -> Result<()> {
+        self.1 += 1;
+        *message.iter_mut().nth_back(8).unwrap() ^= u8::from(self.1 == 2);
+        self.0.send(message)
+    }
+
+    fn recv(&mut self) -> Result<Vec<u8>> {
+        self.0.recv()
+    }
+}
+
+#[test]
+fn the_holder_refuses_a_marked_difference_whatever_its_share() {
+    for _ in 0..20 {
+        let (held, _) = converse(
+            |channel| KeyHolder::new(channel, key())?.minimum(2, 1, 4),
+            |channel| {
+                let marker = &mut Marker(channel, 0);
+                let mut evaluator = Evaluator::new(marker, key().public_key())?;
+                evaluator.minimum(vec![evaluator.constants(&[4]), evaluator.constants(&[5])], 4)
+            },
+        );
+        assert_eq!(held, Err(Error::Violation("a ciphertext is malformed")));
+    }
 }
 
 #[test]
