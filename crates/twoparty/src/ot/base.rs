@@ -44,7 +44,7 @@ pub struct Base {
 impl Base {
     /// Steps 1 and 2.
     pub fn new(channel: &mut dyn Channel, side: Side, prg: &mut Prg) -> Result<Self> {
-        let common = RistrettoPoint::from_uniform_bytes(&digest("hushmatch base OT point", &[]));
+        let common = common();
         let choices = Zeroizing::new(prg.draw::<Block>());
         let mut scalar = || Scalar::from_bytes_mod_order_wide(&prg.draw());
         let a = Zeroizing::new(scalar());
@@ -105,6 +105,11 @@ impl Base {
     }
 }
 
+/// The point C.
+fn common() -> RistrettoPoint {
+    RistrettoPoint::from_uniform_bytes(&digest("hushmatch base OT point", &[]))
+}
+
 fn decode(bytes: &[u8; 32]) -> Result<RistrettoPoint> {
     let point = CompressedRistretto(*bytes).decompress().filter(|point| *point != Identity::identity());
     point.ok_or(Error::Violation("a base transfer holds an invalid point"))
@@ -118,4 +123,23 @@ fn pads(session: &[u8; 32], sender: u8, points: Zeroizing<Vec<RistrettoPoint>>) 
         digest("hushmatch base OT pad", &[session, &[sender, (at * COUNT / points.len()) as u8], &point.0])
     };
     Zeroizing::new(encoded.iter().enumerate().map(pad).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::channel::converse;
+
+    #[test]
+    fn a_point_that_cancels_a_choice_leaves_every_pad_distinct() {
+        // B = C makes a·(B − C) the identity, whose encoding shares an inversion with all the others.
+        let points = common().compress().0.repeat(1 + COUNT);
+        let (base, _) = converse(
+            |channel| Base::new(channel, Side::First, &mut Prg::from_os()),
+            |channel| channel.exchange(&points, points.len()),
+        );
+        assert_eq!(base.unwrap().offered.as_flattened().iter().collect::<HashSet<_>>().len(), 8 * COUNT);
+    }
 }

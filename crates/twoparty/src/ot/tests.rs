@@ -29,7 +29,7 @@ fn draw_both(expected: usize, counts: &[usize]) -> [Drawn; 2] {
 fn check(expected: usize, counts: &[usize]) {
     let [first, second] = draw_both(expected, counts);
     let total: usize = counts.iter().sum();
-    let mut keys = Vec::new();
+    let (mut keys, mut runs) = (Vec::new(), HashSet::new());
     for ((delta, sender, tweaks), (_, receiver, _)) in [(&first, &second), (&second, &first)] {
         assert_eq!((sender.len(), receiver.received.len()), (total, total));
         let mut pairs = sender.sent.iter().zip(receiver.received.iter());
@@ -42,6 +42,9 @@ fn check(expected: usize, counts: &[usize]) {
         for ones in [choices.sum::<u64>(), changes.sum()] {
             assert!((ones as f64 - total as f64 / 2.0).abs() < 3.0 * (total as f64).sqrt());
         }
+        // Ferret's noise is sparse, so a table that met the same rows of the code twice would repeat a run.
+        let run = |keys: &[Block]| keys.iter().fold(0, |run, key| run << 1 | u128::from(key[0] & 1));
+        assert!(receiver.received.chunks_exact(128).all(|keys| runs.insert(run(keys))), "choices repeat");
         keys.extend(sender.sent.iter().filter(|key| total < 1 << 20 || key[1] % 16 == 0));
     }
     assert_eq!(keys.iter().collect::<HashSet<&Block>>().len(), keys.len(), "a transfer was used twice");
@@ -77,4 +80,17 @@ fn a_job_may_expect_any_number() {
 fn no_two_sessions_are_alike() {
     let [[one, _], [other, _]] = [(); 2].map(|()| draw_both(0, &[1]));
     assert!(one.0 != other.0 && one.1.sent != other.1.sent);
+}
+
+#[test]
+fn softspoken_drops_the_transfers_that_mask_its_check() {
+    let start = |channel: &mut dyn Channel, side| Supply::new(channel, side, 0).unwrap();
+    let (mut supply, _) =
+        converse(|channel| start(channel, Side::First), |channel| start(channel, Side::Second));
+    for count in [1, 1920, 1921, 2048] {
+        let (keys, message) = supply.receiver.extend(&supply.session, count);
+        // A block for every 128 transfers of 15 trees, and then three of the check.
+        let made = (message.len() - 3) / 15 * 128;
+        assert!((count..=made - 128).contains(&keys.len()));
+    }
 }

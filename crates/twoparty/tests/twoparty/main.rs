@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod channel;
+mod masks;
 mod topk;
 mod wire;
 

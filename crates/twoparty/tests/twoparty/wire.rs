@@ -73,9 +73,8 @@ fn messages_look_uniform_even_if_every_share_is_zero() {
     for rows in [2000, 20_000] {
         let zeros = vec![0; rows];
         let transcript = view(ots::top_k(rows, 23, 3), [&zeros, &zeros]);
-        // The first message holds points, and the third of a large job sums of keys, whose encodings have structure.
-        let skipped = if rows > 2000 { 3 } else { 1 };
-        for message in transcript.received[skipped..].iter().filter(|message| message.len() >= 256) {
+        // The first message holds points, whose encodings have structure.
+        for message in transcript.received[1..].iter().filter(|message| message.len() >= 256) {
             let (len, mut counts) = (message.len() as f64, [0f64; 16]);
             message
                 .iter()
@@ -121,6 +120,15 @@ fn the_checks_catch_altered_transfers() {
         let outcome = with_fault(FERRET, 2, |message| message[at] ^= 1);
         assert_eq!(outcome, fails("the trees of its transfers are inconsistent"));
     }
+}
+
+#[test]
+fn a_party_is_not_fooled_by_its_own_messages() {
+    let echo = |channel: &mut dyn Channel| {
+        while channel.recv().and_then(|message| channel.send(message)).is_ok() {}
+    };
+    let (outcome, ()) = converse(|channel| search(channel, Side::First, 0, &[0; 40]), echo);
+    assert_eq!(outcome, Err(Error::Violation("the seeds of its transfers are inconsistent")));
 }
 
 #[test]
