@@ -115,3 +115,27 @@ impl Query {
         Some(Self { ring, polys, beta, alpha })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::sync::Mutex;
+
+    use super::*;
+
+    #[test]
+    fn no_secret_mask_or_noise_is_zero_or_used_twice() {
+        const RING: Ring = Ring::Q60;
+        let seen = Mutex::new(HashSet::from([Poly::<Ntt>::zero(RING).vectors().to_vec()]));
+        let fresh = |poly: &Poly<Ntt>| assert!(seen.lock().unwrap().insert(poly.vectors().to_vec()));
+        for _ in 0..2 {
+            // With no plaintext, each m_j is its noise.
+            let (message, secret) = Secret::encrypt(RING, 3, |_| Poly::zero(RING), |_, noise| fresh(noise));
+            fresh(&secret.0);
+            let encrypted = Encrypted::new(RING, 3, &message).unwrap();
+            (0..3)
+                .flat_map(|j| [encrypted.alpha(j), encrypted.beta(j).unwrap()])
+                .for_each(|poly| fresh(&poly));
+        }
+    }
+}

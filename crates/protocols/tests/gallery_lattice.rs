@@ -157,6 +157,17 @@ fn what_each_side_receives_looks_uniform_even_for_all_zeros() {
     }
 }
 
+#[test]
+fn a_batch_of_equal_queries_repeats_no_bytes() {
+    let shape = shape(300, 2, Precision::Standard, 256);
+    let table = Table { shape, values: vec![0; 600], offsets: vec![0; 300], labels: vec![0; 76_800] };
+    let view = check(&table, 2, no_cutoff(shape), &[(); 3].map(|()| query(vec![0; 2])));
+    let mut seen = std::collections::HashSet::new();
+    for message in view.sent.iter().chain(&view.received) {
+        assert!(message.chunks_exact(16).all(|stretch| seen.insert(stretch)), "{} bytes", message.len());
+    }
+}
+
 /// Sets every bit of the first message of a given length.
 struct Spoiler<'a>(&'a mut dyn Channel, usize);
 

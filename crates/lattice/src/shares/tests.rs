@@ -81,7 +81,9 @@ fn a_query_fails_less_than_once_in_2_to_the_40() {
 fn answers_hide_even_rows_of_zeros() {
     let parameters = Parameters::search(1, 4, Precision::Standard);
     let (message, _) = parameters.encrypt(&[1, 2, 3, 4]);
-    let (requests, zeros) = ([parameters.prepare(&message, None).unwrap()], parameters.block(&[0; 4]));
+    // A client may send one query twice, so the zero is fresh for each query as well as each block and pass.
+    let requests = [(); 2].map(|()| parameters.prepare(&message, None).unwrap());
+    let zeros = parameters.block(&[0; 4]);
     let answers: Vec<_> =
         (0..2).flat_map(|_| parameters.scan(&requests, &[&zeros, &zeros])).map(|p| p.answer).collect();
     for (i, answer) in answers.iter().enumerate() {
