@@ -3,16 +3,17 @@
 
 use hushmatch::sets::Feeder;
 use pyo3::exceptions::PyTypeError;
-use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyByteArray, PyBytes, PyInt, PyList, PyString};
+
+use crate::layout::Layout;
 
 /// The elements between two pauses.
 const STRETCH: usize = 1 << 20;
 
 pub fn feed(elements: &Bound<'_, PyAny>, feeder: &mut Feeder<'_>) -> PyResult<()> {
-    if let Ok(list) = elements.cast_exact::<PyList>() {
-        return feed_list(list, feeder);
+    if let (Ok(list), Some(layout)) = (elements.cast_exact::<PyList>(), Layout::get(elements.py())) {
+        return feed_list(list, layout, feeder);
     }
     for (index, element) in elements.try_iter()?.enumerate() {
         push(&element?, feeder)?;
@@ -23,14 +24,13 @@ pub fn feed(elements: &Bound<'_, PyAny>, feeder: &mut Feeder<'_>) -> PyResult<()
     Ok(())
 }
 
-fn feed_list(list: &Bound<'_, PyList>, feeder: &mut Feeder<'_>) -> PyResult<()> {
+fn feed_list(list: &Bound<'_, PyList>, layout: Layout, feeder: &mut Feeder<'_>) -> PyResult<()> {
     let mut index = 0;
     // The length is read anew whenever Python code may have run.
     while index < list.len() {
         let pause_at = (index + 1).next_multiple_of(STRETCH);
-        let end = pause_at.min(list.len());
-        index = push_strings(list, index, end, feeder)?;
-        if index < end {
+        index = layout.push_ascii(list, index..pause_at, feeder);
+        if index < pause_at.min(list.len()) {
             push(&list.get_item(index)?, feeder)?;
             index += 1;
         }
@@ -41,38 +41,10 @@ fn feed_list(list: &Bound<'_, PyList>, feeder: &mut Feeder<'_>) -> PyResult<()> 
     Ok(())
 }
 
-/// Pushes the items from `start` up to `end`, which is within the list, and stops early at one that is no `str`.
-/// It borrows the items, since counting references would write to every object and cost more than hashing it.
-#[allow(unsafe_code)]
-fn push_strings(
-    list: &Bound<'_, PyList>,
-    start: usize,
-    end: usize,
-    feeder: &mut Feeder<'_>,
-) -> PyResult<usize> {
-    for index in start..end {
-        // SAFETY: the GIL is held and nothing here runs Python code, so the list keeps its length and its items.
-        // An item's UTF-8 lives as long as the item.
-        unsafe {
-            let item = ffi::PyList_GetItem(list.as_ptr(), index as ffi::Py_ssize_t);
-            if item.is_null() || ffi::PyUnicode_CheckExact(item) == 0 {
-                return Ok(index);
-            }
-            let mut len = 0;
-            let text = ffi::PyUnicode_AsUTF8AndSize(item, &raw mut len);
-            if text.is_null() {
-                return Err(PyErr::fetch(list.py()));
-            }
-            feeder.push(std::slice::from_raw_parts(text.cast(), len as usize));
-        }
-    }
-    Ok(end)
-}
-
 fn push(element: &Bound<'_, PyAny>, feeder: &mut Feeder<'_>) -> PyResult<()> {
     if let Ok(integer) = element.cast_exact::<PyInt>() {
-        match integer.extract() {
-            Ok(small) => feeder.push_signed(small),
+        match integer.extract::<i64>() {
+            Ok(small) => feeder.push_integer(small),
             Err(_) => feeder.push(integer.str()?.to_str()?.as_bytes()),
         }
     } else if let Ok(text) = element.cast::<PyString>() {

@@ -6,6 +6,7 @@ mod collections;
 mod convert;
 mod elements;
 mod key;
+mod layout;
 mod server;
 mod sets;
 mod watch;
