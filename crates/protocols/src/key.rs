@@ -44,6 +44,14 @@ impl Key {
 }
 
 #[cfg(test)]
+impl Key {
+    /// A key that is the same in every run.
+    pub(crate) fn numbered(number: u64) -> Self {
+        Self(Seed::from_bytes([0; 32]).derive("test key", &[&number.to_le_bytes()]))
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -36,7 +36,9 @@ pub(super) fn read(reader: &mut (dyn Read + Send), name: &str, sketch: &Sketch) 
             let Some((len, done)) = lock().next_piece(&mut buffer, hashed)? else { return Ok(()) };
             sketch.report(done, None)?;
             require_text(&buffer[..len], name)?;
-            hashed = feeder.push_lines(&buffer[..len]);
+            let before = feeder.count();
+            feeder.push_lines(&buffer[..len]);
+            hashed = feeder.count() - before;
         }
     };
     let run = || {

@@ -77,7 +77,7 @@ impl Sketch {
         })
     }
 
-    /// Adds the lines of a text file, on all cores. An error leaves the sketch as it was.
+    /// Adds the lines of a text file, less the white space around each, on all cores. An error leaves the sketch as it was.
     pub fn update_from_file(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let file = File::open(path).map_err(Error::storage("read", path.display()))?;
@@ -94,7 +94,7 @@ impl Sketch {
         self.all_or_nothing(|scratch| {
             let (mut feeder, mut done) = (scratch.feeder(), 0);
             files::read_column(path.as_ref(), column, &mut |cell| {
-                feeder.push(cell);
+                feeder.push(cell.trim_ascii());
                 done += 1;
                 if done % COLUMN_STEP == 0 { self.report(done, None) } else { Ok(()) }
             })

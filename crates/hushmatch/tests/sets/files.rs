@@ -15,12 +15,15 @@ impl Read for Trickle<'_> {
 }
 
 #[test]
-fn line_ends_marks_blank_lines_and_repeats_change_nothing() {
+fn line_ends_marks_padding_and_repeats_change_nothing() {
     let key = Key::generate();
     let clean = sketch_of(&key, &["1", "café", "two words"]);
     let utf16 = "\u{feff}1\r\ncafé\r\ntwo words\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let texts =
-        ["1\ncafé\ntwo words", "\u{feff}1\r\ncafé\r\n\r\n \t\r\ntwo words\r\n", "two words\r1\rcafé\r1\r"];
+    let texts = [
+        "1\ncafé\ntwo words",
+        "\u{feff}1\r\ncafé\r\n\r\n \t\r\ntwo words\r\n",
+        "two words  \r 1\rcafé\t\r1\r",
+    ];
     for bytes in texts.map(Vec::from).into_iter().chain([utf16]) {
         let sketch = sketch_of(&key, &[]);
         sketch.update_from_reader(Trickle(&bytes), "a pipe").unwrap();

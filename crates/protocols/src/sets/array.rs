@@ -64,16 +64,15 @@ impl Array<'_> {
     /// Pushes the elements in `part`, which is not empty.
     pub(super) fn feed(&self, part: Range<usize>, feeder: &mut Feeder<'_>) -> Result<()> {
         match *self {
-            Self::I32(values) => values[part].iter().for_each(|&value| feeder.push_signed(value.into())),
-            Self::U32(values) => values[part].iter().for_each(|&value| feeder.push_unsigned(value.into())),
-            Self::I64(values) => values[part].iter().for_each(|&value| feeder.push_signed(value)),
-            Self::U64(values) => values[part].iter().for_each(|&value| feeder.push_unsigned(value)),
+            Self::I32(values) => feeder.push_integers(&values[part]),
+            Self::U32(values) => feeder.push_integers(&values[part]),
+            Self::I64(values) => feeder.push_integers(&values[part]),
+            Self::U64(values) => feeder.push_integers(&values[part]),
             Self::Packed { offsets, bytes } => packed(&offsets[part.start..=part.end], bytes, feeder)?,
             Self::LargePacked { offsets, bytes } => packed(&offsets[part.start..=part.end], bytes, feeder)?,
             Self::Padded { width, bytes } => {
-                for start in part.map(|index| index * width) {
-                    feeder.push_within(bytes, start..start + unpadded(&bytes[start..][..width]).len());
-                }
+                let span = |start| start..start + unpadded(&bytes[start..][..width]).len();
+                feeder.push_spans(bytes, part.map(|index| span(index * width)));
             }
             Self::PaddedUtf32 { width, points } => {
                 utf32(&points[part.start * width..part.end * width], width, feeder)?;
@@ -83,15 +82,12 @@ impl Array<'_> {
     }
 }
 
-fn packed<T: Copy + TryInto<usize>>(offsets: &[T], bytes: &[u8], feeder: &mut Feeder<'_>) -> Result<()> {
-    for pair in offsets.windows(2) {
-        match (pair[0].try_into(), pair[1].try_into()) {
-            (Ok(start), Ok(end)) if start <= end && end <= bytes.len() => {
-                feeder.push_within(bytes, start..end);
-            }
-            _ => return Err(Error::Input("the array's offsets point outside its bytes".into())),
-        }
+fn packed<T: Copy + Into<i64>>(offsets: &[T], bytes: &[u8], feeder: &mut Feeder<'_>) -> Result<()> {
+    let spans = || offsets.windows(2).map(|pair| pair[0].into() as usize..pair[1].into() as usize);
+    if !spans().all(|span| bytes.get(span).is_some()) {
+        return Err(Error::Input("the array's offsets point outside its bytes".into()));
     }
+    feeder.push_spans(bytes, spans());
     Ok(())
 }
 

@@ -11,7 +11,8 @@ use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Sketch;
-use super::table::{BATCH, Block, join};
+use super::table::{BATCH, Block};
+use super::text::{digits, line_spans};
 
 /// The most bytes in the last block.
 const SHORT: usize = 15;
@@ -37,109 +38,124 @@ pub struct Feeder<'a> {
     sketch: &'a Sketch,
     fold: bool,
     /// The last block of each of `len` elements.
-    lasts: Box<[Block; BATCH]>,
+    lasts: Vec<Block>,
     len: usize,
-    /// The earlier blocks of long elements, and whose they are.
+    /// How many elements came before those.
+    flushed: u64,
+    /// The earlier blocks of long elements, and for each such element its number and how many are its own.
     earlier: Vec<Block>,
-    owners: Vec<u16>,
+    owners: Vec<(usize, usize)>,
     folded: Vec<u8>,
 }
 
 impl<'a> Feeder<'a> {
     pub(super) fn new(sketch: &'a Sketch) -> Self {
-        let (fold, lasts) = (sketch.options().fold, Box::new([Block::default(); BATCH]));
-        Self { sketch, fold, lasts, len: 0, earlier: Vec::new(), owners: Vec::new(), folded: Vec::new() }
+        let (fold, lasts) = (sketch.options().fold, vec![Block::default(); BATCH]);
+        Self {
+            sketch,
+            fold,
+            lasts,
+            len: 0,
+            flushed: 0,
+            earlier: Vec::new(),
+            owners: Vec::new(),
+            folded: Vec::new(),
+        }
     }
 
     /// Adds one element.
-    #[inline]
+    #[inline(never)]
     pub fn push(&mut self, element: &[u8]) {
         if self.fold { self.push_folded(element) } else { self.push_exact(element) }
     }
 
-    /// Adds the element that spells `value` in decimal.
+    /// Adds many elements, faster than one at a time.
     #[inline]
-    pub fn push_unsigned(&mut self, value: u64) {
-        if value >= 10u64.pow(SHORT as u32) {
-            return self.push_wide(false, value);
-        }
-        let digits = u128::from(eight_digits(value % E8)) << 64 | u128::from(eight_digits(value / E8));
-        let zeros = (digits | 1 << 120).trailing_zeros() as usize / 8;
-        self.push_last((digits | u128::from_le_bytes([b'0'; 16])) >> (8 * zeros), 16 - zeros);
+    pub fn extend<'e>(&mut self, elements: impl Iterator<Item = &'e [u8]>) {
+        let short = |element: &&[u8]| (1..=SHORT).contains(&element.len()).then(|| pack(element));
+        self.push_each(elements, short, Self::push);
     }
 
     /// Adds the element that spells `value` in decimal.
-    #[inline]
-    pub fn push_signed(&mut self, value: i64) {
-        if value < 0 { self.push_wide(true, value.unsigned_abs()) } else { self.push_unsigned(value as u64) }
+    pub fn push_integer(&mut self, value: impl Into<i128>) {
+        self.push_exact(itoa::Buffer::new().format(value.into()).as_bytes());
     }
 
-    /// Adds each line of `text` that is not blank, and counts them. A line ends at LF, CR or the end of `text`.
-    pub fn push_lines(&mut self, text: &[u8]) -> u64 {
-        let (groups, rest) = text.as_chunks::<64>();
-        let mut last = [0; 64];
-        last[..rest.len()].copy_from_slice(rest);
-        last[rest.len()] = b'\n';
-        let (mut start, mut count) = (0, 0);
-        for (number, group) in groups.iter().chain([&last]).enumerate() {
-            let mut ends = line_ends(group);
-            while ends != 0 {
-                let end = 64 * number + ends.trailing_zeros() as usize;
-                if start < end && (text[start] > b' ' || !text[start..end].trim_ascii().is_empty()) {
-                    self.push_within(text, start..end);
-                    count += 1;
-                }
-                start = end + 1;
-                ends &= ends - 1;
-            }
-        }
-        count
+    /// Adds many integers, faster than one at a time.
+    pub(super) fn push_integers<T: Copy + Into<i128>>(&mut self, values: &[T]) {
+        let short = |&value: &T| {
+            let value = u64::try_from(value.into()).ok().filter(|&value| value < 10u64.pow(SHORT as u32))?;
+            let (text, len) = digits(value);
+            Some(last_block(text, len))
+        };
+        self.push_each(values.iter().copied(), short, Self::push_integer);
     }
 
-    /// Adds `buffer[span]`. Reading past a short element and masking spares a branch on its length.
+    /// Adds each line of `text` that is not blank, without the white space around it.
+    pub fn push_lines(&mut self, text: &[u8]) {
+        self.push_spans(text, line_spans(text));
+    }
+
+    /// How many elements it has taken, repeats included.
+    pub fn count(&self) -> u64 {
+        self.flushed + self.len as u64
+    }
+
+    /// Adds parts of `buffer`. Reading past a short element and masking spares a branch on its length.
     #[inline(always)]
-    pub(super) fn push_within(&mut self, buffer: &[u8], span: Range<usize>) {
-        let len = span.end - span.start;
-        match buffer[span.start..].first_chunk() {
-            Some(&bytes) if (1..=SHORT).contains(&len) && !self.fold => {
-                self.push_last(u128::from_le_bytes(bytes) & KEEP[len], len);
-            }
-            _ => self.push(&buffer[span]),
+    pub(super) fn push_spans(&mut self, buffer: &[u8], spans: impl Iterator<Item = Range<usize>>) {
+        let short = |span: &Range<usize>| {
+            let len = Some(span.end - span.start).filter(|len| (1..=SHORT).contains(len))?;
+            Some(last_block(u128::from_le_bytes(*buffer.get(span.start..)?.first_chunk()?) & KEEP[len], len))
+        };
+        self.push_each(spans, short, |feeder, span| feeder.push(&buffer[span]));
+    }
+
+    /// An item goes to `other` unless `short` makes its one block. The inner loop calls nothing, and so keeps its
+    /// state in registers.
+    #[inline(always)]
+    fn push_each<T>(
+        &mut self,
+        mut items: impl Iterator<Item = T>,
+        short: impl Fn(&T) -> Option<Block>,
+        other: impl Fn(&mut Self, T),
+    ) {
+        if self.fold {
+            return items.for_each(|item| other(self, item));
+        }
+        loop {
+            // The last block is left to `other`, which then flushes the batch.
+            let (lasts, mut len) = (&mut self.lasts[..BATCH - 1], self.len);
+            let stopped_at = loop {
+                let Some(item) = items.next() else { break None };
+                let (Some(last), Some(block)) = (lasts.get_mut(len), short(&item)) else { break Some(item) };
+                *last = block;
+                len += 1;
+            };
+            self.len = len;
+            let Some(item) = stopped_at else { return };
+            other(self, item);
         }
     }
 
-    #[inline]
     fn push_exact(&mut self, element: &[u8]) {
-        match element.len() {
-            0 => {}
-            len @ 1..=SHORT => self.push_last(pack(element), len),
-            _ => self.push_long(element),
+        if element.is_empty() {
+            return;
         }
-    }
-
-    fn push_long(&mut self, mut rest: &[u8]) {
-        let mut number = 0u32;
-        let owner = self.len;
-        self.lasts[owner] = Block::default();
-        while let Some(&bytes) = rest.first_chunk::<16>() {
-            let block = u128::from_le_bytes(bytes) & KEEP[STRIDE] | u128::from(number) << (8 * STRIDE);
-            self.earlier.push(block.to_le_bytes());
-            self.owners.push(owner as u16);
-            if self.earlier.len() == BATCH {
-                self.absorb_earlier();
-            }
-            (number, rest) = (number.wrapping_add(1), &rest[STRIDE..]);
+        let count = element.len().saturating_sub(SHORT).div_ceil(STRIDE);
+        if count > 0 {
+            self.earlier.extend((0..count).map(|number| {
+                let mut block: Block = element[STRIDE * number..][..16].try_into().expect("it has 16 bytes");
+                block[STRIDE..].copy_from_slice(&(number as u32).to_le_bytes());
+                block
+            }));
+            self.owners.push((self.len, count));
         }
-        self.push_last(pack(rest) ^ u128::from_le_bytes(self.lasts[owner]), rest.len());
-    }
-
-    fn push_wide(&mut self, negative: bool, magnitude: u64) {
-        let words = [magnitude / E8 / E8, magnitude / E8 % E8, magnitude % E8];
-        let mut text = words.map(|word| (eight_digits(word) | u64::from_le_bytes([b'0'; 8])).to_le_bytes());
-        let text = text.as_flattened_mut();
-        let start = text.len() - 1 - magnitude.ilog10() as usize;
-        text[start - 1] = b'-';
-        self.push_exact(&text[start - usize::from(negative)..]);
+        self.lasts[self.len] = pack(&element[STRIDE * count..]);
+        self.len += 1;
+        if self.len == BATCH || self.earlier.len() >= 2 * BATCH {
+            self.flush();
+        }
     }
 
     /// Unicode's compatibility caseless form (definition D146). Bytes that are not UTF-8 stay as they are.
@@ -160,27 +176,16 @@ impl<'a> Feeder<'a> {
         self.folded = folded;
     }
 
-    #[inline(always)]
-    fn push_last(&mut self, bytes: u128, len: usize) {
-        self.lasts[self.len] = join(bytes as u64, (bytes >> 64) as u64 ^ (len as u64) << 56);
-        self.len += 1;
-        if self.len == BATCH {
-            self.flush();
-        }
-    }
-
-    fn absorb_earlier(&mut self) {
-        self.sketch.inner.encrypt(&mut self.earlier);
-        for (block, owner) in self.earlier.drain(..).zip(self.owners.drain(..)) {
-            let last = &mut self.lasts[usize::from(owner)];
-            *last = (u128::from_le_bytes(*last) ^ u128::from_le_bytes(block)).to_le_bytes();
-        }
-    }
-
-    #[inline(never)]
     fn flush(&mut self) {
-        self.absorb_earlier();
+        self.sketch.inner.encrypt(&mut self.earlier);
+        let mut earlier = self.earlier.drain(..).map(u128::from_le_bytes);
+        for (owner, count) in self.owners.drain(..) {
+            let last = u128::from_le_bytes(self.lasts[owner]);
+            self.lasts[owner] =
+                earlier.by_ref().take(count).fold(last, |sum, block| sum ^ block).to_le_bytes();
+        }
         let hashes = &mut self.lasts[..std::mem::take(&mut self.len)];
+        self.flushed += hashes.len() as u64;
         self.sketch.outer.encrypt(hashes);
         self.sketch.table.add(hashes);
     }
@@ -192,46 +197,22 @@ impl Drop for Feeder<'_> {
     }
 }
 
-/// Whether `bytes` are UTF-8 with no NUL, which would betray UTF-16 or a binary file.
-pub fn is_text(bytes: &[u8]) -> bool {
-    // One vector pass settles it for ASCII: only NUL and the bytes from 0x80 up are not positive.
-    let least = bytes.iter().fold(i8::MAX, |least, &byte| least.min(byte as i8));
-    least > 0 || (!bytes.contains(&0) && str::from_utf8(bytes).is_ok())
+#[inline(always)]
+fn last_block(bytes: u128, len: usize) -> Block {
+    (bytes | (len as u128) << 120).to_le_bytes()
 }
 
-/// From 1 to 15 bytes as a little-endian number, by two loads that overlap.
+/// The last block for 1 to 15 bytes, by two loads that overlap.
 #[inline(always)]
-fn pack(bytes: &[u8]) -> u128 {
+fn pack(bytes: &[u8]) -> Block {
     let len = bytes.len();
-    if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+    let number = if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
         let high = u64::from_le_bytes(tail) >> 8 >> (8 * (SHORT - len));
         u128::from(high) << 64 | u128::from(u64::from_le_bytes(head))
     } else if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
         (u64::from(u32::from_le_bytes(tail)) << (8 * (len - 4)) | u64::from(u32::from_le_bytes(head))).into()
     } else {
         [0, len / 2, len - 1].iter().fold(0, |word, &at| word | u32::from(bytes[at]) << (8 * at)).into()
-    }
-}
-
-const E8: u64 = 100_000_000;
-
-/// The digits of a number below 10^8, one a byte and the first lowest, by dividing all lanes of a word at once.
-#[inline(always)]
-fn eight_digits(value: u64) -> u64 {
-    let fours = (value / 10_000) | ((value % 10_000) << 32);
-    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
-    let twos = hundreds | ((fours - 100 * hundreds) << 16);
-    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
-    tens | ((twos - 10 * tens) << 8)
-}
-
-/// One bit for each LF or CR. The comparisons compile to vector instructions, and a product gathers eight flags.
-#[inline(always)]
-fn line_ends(group: &[u8; 64]) -> u64 {
-    let mut flags = [0; 64];
-    for (flag, &byte) in flags.iter_mut().zip(group) {
-        *flag = u8::from((byte == b'\n') | (byte == b'\r'));
-    }
-    let gather = |&flags| u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |bits, flags| bits << 8 | gather(flags))
+    };
+    last_block(number, len)
 }

@@ -21,10 +21,15 @@ mod party;
 mod similarity;
 mod sketch;
 mod table;
+mod text;
+
+#[cfg(test)]
+mod tests;
 
 pub use array::Array;
-pub use feeder::{Feeder, is_text};
+pub use feeder::Feeder;
 pub use greeting::Seat;
 pub use party::{Party, serve};
 pub use similarity::{Check, Similarity};
 pub use sketch::{MAX_SLOTS, SKETCH_MAGIC, Sketch, SketchOptions};
+pub use text::is_text;

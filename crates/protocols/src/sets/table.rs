@@ -5,11 +5,9 @@
 //! the winner of their union is in both, which happens with probability J.
 //!
 //! Once round 0 has hit every slot, after about k ln k elements, no later round can matter and an element costs
-//! one comparison. Until then elements wait in a bounded set and play their later rounds together, so the result
+//! one comparison. Until then elements wait in a bounded list and play their later rounds together, so the result
 //! depends on neither order nor batching.
 
-use std::collections::HashSet;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -23,8 +21,8 @@ const RANK_BITS: u32 = 43;
 const ROUND_ONE: u64 = 1 << RANK_BITS;
 const EMPTY: u64 = u64::MAX;
 
-/// How many elements may wait for their later rounds: what a hash table of 2^20 entries holds.
-const MAX_WAITING: usize = 900_000;
+/// How many elements may wait for their later rounds.
+const MAX_WAITING: usize = 1 << 20;
 
 /// Blocks encrypted at a time: a multiple of the width of every AES back end, and well inside the L1 cache.
 pub const BATCH: usize = 960;
@@ -63,11 +61,9 @@ pub struct Table {
     slots: Box<[AtomicU64]>,
     /// How many slots round 0 has yet to hit.
     open: AtomicUsize,
-    waiting: Mutex<Waiting>,
+    waiting: Mutex<Vec<u64>>,
     later_rounds: Cipher,
 }
-
-type Waiting = HashSet<u64, BuildHasherDefault<AlreadyHashed>>;
 
 impl Table {
     pub fn new(slots: usize, later_rounds: Cipher) -> Self {
@@ -92,10 +88,10 @@ impl Table {
         }
         if self.open.load(Relaxed) > 0 {
             let mut waiting = self.waiting();
-            waiting.extend(hashes.iter().map(|hash| split(hash).0));
-            if waiting.len() >= MAX_WAITING {
-                self.play_later_rounds(&mut waiting);
+            if waiting.len() + hashes.len() > MAX_WAITING {
+                self.shorten(&mut waiting, MAX_WAITING / 2);
             }
+            waiting.extend(hashes.iter().map(|hash| split(hash).0));
         }
     }
 
@@ -108,7 +104,7 @@ impl Table {
     /// The value of each slot.
     pub fn values(&self) -> Vec<u64> {
         let mut waiting = self.waiting();
-        self.play_later_rounds(&mut waiting);
+        self.shorten(&mut waiting, 0);
         self.slots.iter().map(|slot| slot.load(Relaxed)).collect()
     }
 
@@ -126,19 +122,31 @@ impl Table {
         stand_in.values()
     }
 
-    fn waiting(&self) -> MutexGuard<'_, Waiting> {
+    fn waiting(&self) -> MutexGuard<'_, Vec<u64>> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Plays rounds 1, 2, ... for the waiting elements, until every slot holds a dart of an earlier round.
-    fn play_later_rounds(&self, waiting: &mut Waiting) {
-        let elements: Vec<u64> = waiting.drain().collect();
+    /// Leaves at most `limit` elements waiting: by dropping repeats if that is enough, and otherwise none.
+    fn shorten(&self, waiting: &mut Vec<u64>, limit: usize) {
+        if self.open.load(Relaxed) > 0 {
+            waiting.sort_unstable();
+            waiting.dedup();
+            if waiting.len() <= limit {
+                return;
+            }
+            self.play_later_rounds(waiting);
+        }
+        waiting.clear();
+    }
+
+    /// Plays rounds 1, 2, ... for `elements`, until every slot holds a dart of an earlier round.
+    fn play_later_rounds(&self, elements: &[u64]) {
         let (slots, k) = (&*self.slots, self.slots.len() as u64);
         let mut throws = (1..2 * k).flat_map(|round| elements.iter().map(move |&element| (element, round)));
         let (mut darts, mut rounds) = (Vec::with_capacity(BATCH), Vec::with_capacity(BATCH));
         // Values only fall and rounds only rise, so a slot that is out of reach stays so.
         let mut out_of_reach = 0;
-        while !elements.is_empty() && out_of_reach < slots.len() {
+        while out_of_reach < slots.len() {
             darts.clear();
             rounds.clear();
             for (element, round) in throws.by_ref().take(BATCH) {
@@ -178,24 +186,6 @@ pub fn exposure(value: u64, slots: usize) -> f64 {
     let whole_rounds = (1.0 - 1.0 / k).powf(round.min(k)).ln();
     let last_round = (-if round < k { rank / k } else { rank }).ln_1p();
     -(whole_rounds + last_round)
-}
-
-/// The hasher for words that came out of AES under a secret key.
-#[derive(Default)]
-struct AlreadyHashed(u64);
-
-impl Hasher for AlreadyHashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |word, &byte| word << 8 | u64::from(byte));
-    }
-
-    fn write_u64(&mut self, word: u64) {
-        self.0 = word;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
 }
 
 #[cfg(test)]
