@@ -56,7 +56,7 @@ fn follow(latest: &Latest, ended: &Receiver<()>) {
 
 fn begin(bar: &ProgressBar, stage: Stage, total: Option<u64>) {
     if stage == Stage::GeneratingKey && !io::stderr().is_terminal() {
-        output::note("generating a key, which can take a few minutes");
+        output::note("generating a key, which takes some seconds");
     }
     let template = match (stage, total) {
         (Stage::GeneratingKey | Stage::Waiting, _) | (_, Some(1)) => "{spinner} {msg} ({elapsed})",
