@@ -1,0 +1,1 @@
+"""Real models and photos for the examples. Nothing here is particular to hushmatch."""
