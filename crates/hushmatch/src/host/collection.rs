@@ -138,7 +138,7 @@ impl Collection {
         Error::Unverified(format!("{}/{file_name} is missing or damaged", self.name))
     }
 
-    fn is_outdated(&self) -> Result<bool> {
+    pub fn is_outdated(&self) -> Result<bool> {
         let current = self.store.get(&Manifest::key(&self.name))?;
         Ok(current.is_none_or(|(_, revision)| revision != self.revision))
     }

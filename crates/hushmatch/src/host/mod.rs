@@ -1,5 +1,7 @@
 //! The serving half of galleries and vaults. A server and an embedded collection run the same [`Host`].
 
+pub mod cluster;
+
 mod collection;
 mod draft;
 mod gallery;
@@ -8,6 +10,7 @@ mod warm;
 
 use std::sync::Arc;
 
+use cluster::Cluster;
 use hushmatch_twoparty::Channel;
 
 use crate::store::Store;
@@ -29,12 +32,18 @@ pub struct Caller {
 pub struct Host {
     store: Arc<dyn Store>,
     warm: warm::Warm,
+    cluster: Option<Arc<dyn Cluster>>,
 }
 
 impl Host {
     /// A host that keeps up to `memory` bytes of collections warm.
     pub fn new(store: Arc<dyn Store>, memory: u64) -> Self {
-        Self { store, warm: warm::Warm::new(memory) }
+        Self { store, warm: warm::Warm::new(memory), cluster: None }
+    }
+
+    /// The same host, leaving it to `cluster` to hold and scan the blocks of vaults.
+    pub fn with_cluster(self, cluster: Arc<dyn Cluster>) -> Self {
+        Self { cluster: Some(cluster), ..self }
     }
 
     /// Answers one call. An error has already been sent to the client, if it was listening for one.

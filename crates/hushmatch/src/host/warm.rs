@@ -45,6 +45,11 @@ impl Warm {
         lock(&self.slots).values().map(|slot| slot.bytes).sum()
     }
 
+    /// The state last loaded, without a look at the store.
+    pub fn latest<T: Loaded>(&self, name: &str) -> Option<Arc<T>> {
+        lock(&self.cell(name)).clone()?.downcast().ok()
+    }
+
     fn cell(&self, name: &str) -> Arc<Cell> {
         let mut slots = lock(&self.slots);
         let used = Instant::now();
@@ -72,6 +77,15 @@ impl Warm {
 impl Host {
     /// The collection as the store has it now, whoever changed it last.
     pub(super) fn loaded<T: Loaded>(&self, name: &str) -> Result<Option<Arc<T>>> {
+        self.loaded_by(name, T::load)
+    }
+
+    /// [`loaded`](Self::loaded), with another function in the place of [`Loaded::load`].
+    pub(super) fn loaded_by<T: Loaded>(
+        &self,
+        name: &str,
+        load: impl Fn(Collection, Option<&T>, u64) -> Result<T>,
+    ) -> Result<Option<Arc<T>>> {
         let open = || Collection::open(&self.store, name, T::KIND);
         let Some(seen) = open()? else {
             lock(&self.warm.slots).remove(name);
@@ -91,7 +105,7 @@ impl Host {
             if let Some(current) = current(&collection) {
                 return Ok(Some(current));
             }
-            match T::load(collection, before.as_deref(), self.warm.budget).map(Arc::new) {
+            match load(collection, before.as_deref(), self.warm.budget).map(Arc::new) {
                 Err(error) if error == wire::contended() => {}
                 Err(error) => return Err(error),
                 Ok(loaded) => {
@@ -105,6 +119,6 @@ impl Host {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

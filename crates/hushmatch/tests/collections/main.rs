@@ -1,5 +1,6 @@
 //! Galleries and vaults through the public API: against brute force, a dishonest server and a failing store.
 
+mod cluster;
 mod dishonest;
 mod durability;
 mod exact;
