@@ -2,6 +2,7 @@
 //! docstrings that users see, and brings their arrays into the few layouts that are taken here.
 
 mod additive;
+mod cluster;
 mod collections;
 mod convert;
 mod elements;
@@ -19,6 +20,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::additive::{Encrypted, PublicKey, SecretKey, schemes};
+    #[pymodule_export]
+    use crate::cluster::{Shard, run_on_cluster};
     #[pymodule_export]
     use crate::collections::{Gallery, Vault};
     #[pymodule_export]

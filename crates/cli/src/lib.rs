@@ -1,6 +1,7 @@
 //! The `hushmatch` command: arguments, progress and printing. The work is the library's.
 
 mod arguments;
+mod cluster;
 mod collection;
 mod demo;
 mod gallery;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 use hushmatch::{Error, Key, Result, files};
 
+pub use cluster::{ClusterOptions, run_on_cluster};
 use output::Output;
 
 /// Private similarity search: exact nearest neighbours and set similarity on data that stays hidden.
@@ -75,7 +77,7 @@ impl Command {
             Self::Gallery(command) => command.run(output),
             Self::Vault(command) => command.run(output),
             Self::Sets(command) => command.run(output),
-            Self::Serve(serve) => serve.run(),
+            Self::Serve(serve) => serve::run(serve.config(), |host| host),
             Self::Token(command) => command.run(output),
             Self::Completions { shell } => {
                 // Into memory, because the generator panics on a closed pipe.
@@ -89,14 +91,21 @@ impl Command {
 
 /// Runs the command line `arguments`, which start with the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let Cli { command, json } = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
+    exit_status(arguments, |Cli { command, json }| command.run(Output { json }))
+}
+
+fn exit_status<P: Parser>(
+    arguments: impl IntoIterator<Item = OsString>,
+    run: impl FnOnce(P) -> Result<()>,
+) -> u8 {
+    let parsed = match P::try_parse_from(arguments) {
+        Ok(parsed) => parsed,
         Err(usage) => {
             usage.print().ok();
             return usage.exit_code() as u8;
         }
     };
-    let Err(error) = command.run(Output { json }) else { return 0 };
+    let Err(error) = run(parsed) else { return 0 };
     output::note(format!("error: {error}"));
     match error {
         Error::Usage(_) => 2,

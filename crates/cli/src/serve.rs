@@ -7,6 +7,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::builder::RangedI64ValueParser;
 use clap::{Args, value_parser};
+use hushmatch::host::Host;
 use hushmatch::{Error, Result};
 use hushmatch_server::{Config, Limits, Server, Tls};
 
@@ -64,7 +65,7 @@ struct LimitArguments {
     stop_timeout: u32,
 }
 
-fn positive() -> RangedI64ValueParser<u32> {
+pub fn positive() -> RangedI64ValueParser<u32> {
     value_parser!(u32).range(1..=1_000_000)
 }
 
@@ -72,34 +73,35 @@ fn seconds(duration: Duration) -> u32 {
     duration.as_secs() as u32
 }
 
-impl Serve {
-    pub fn run(self) -> Result<()> {
-        // A program that embeds the command may have a logger already.
-        tracing_subscriber::fmt()
-            .json()
-            .flatten_event(true)
-            .with_target(false)
-            .with_writer(io::stderr)
-            .try_init()
-            .ok();
-        let no_signals = Error::storage("watch for", "signals");
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
-        // Signals are caught from before the address is announced.
-        let watching = runtime.and_then(|runtime| Ok((runtime.block_on(async { stop_signal() })?, runtime)));
-        let (stop_signal, runtime) = watching.map_err(no_signals)?;
+/// Serves until a signal says to stop.
+pub fn run(config: Config, customise: impl FnOnce(Host) -> Host) -> Result<()> {
+    // A program that embeds the command may have a logger already.
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_target(false)
+        .with_writer(io::stderr)
+        .try_init()
+        .ok();
+    let no_signals = Error::storage("watch for", "signals");
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
+    // Signals are caught from before the address is announced.
+    let watching = runtime.and_then(|runtime| Ok((runtime.block_on(async { stop_signal() })?, runtime)));
+    let (stop_signal, runtime) = watching.map_err(no_signals)?;
 
-        let server = Server::start(self.config())?;
-        if let Some(token) = server.first_token() {
-            output::note("This store's first token has every right, and is shown only this once:");
-            output::note(format!("  export HUSHMATCH_TOKEN={token}"));
-        }
-        output::print(format!("listening on {}", server.url()))?;
-        runtime.block_on(stop_signal);
-        server.stop();
-        Ok(())
+    let server = Server::start_with(config, customise)?;
+    if let Some(token) = server.first_token() {
+        output::note("This store's first token has every right, and is shown only this once:");
+        output::note(format!("  export HUSHMATCH_TOKEN={token}"));
     }
+    output::print(format!("listening on {}", server.url()))?;
+    runtime.block_on(stop_signal);
+    server.stop();
+    Ok(())
+}
 
-    fn config(self) -> Config {
+impl Serve {
+    pub fn config(self) -> Config {
         let Self { store, listen, tls_cert, tls_key, behind_proxy, limits } = self;
         let duration = |seconds: u32| Duration::from_secs(seconds.into());
         let limits = Limits {
