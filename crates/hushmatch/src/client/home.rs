@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use etcetera::BaseStrategy;
+
 use crate::{Error, Result};
 
 /// Where a client keeps its own files. Its state protects it; its cache can be deleted at any time.
@@ -12,14 +14,15 @@ pub struct Home {
 impl Home {
     /// `HUSHMATCH_HOME`, or else the platform's folders.
     pub fn usual() -> Self {
-        let ours = |folder: Option<PathBuf>| folder.map(|folder| folder.join("hushmatch"));
-        match std::env::var_os("HUSHMATCH_HOME").filter(|folder| !folder.is_empty()) {
-            Some(folder) => Self::at(folder.into()),
-            None => Self {
-                state: ours(dirs::state_dir().or_else(dirs::data_local_dir)),
-                cache: ours(dirs::cache_dir()),
-            },
+        if let Some(folder) = std::env::var_os("HUSHMATCH_HOME").filter(|folder| !folder.is_empty()) {
+            return Self::at(folder.into());
         }
+        let platform = etcetera::base_strategy::choose_native_strategy().ok();
+        let state =
+            platform.as_ref().map(|platform| platform.state_dir().unwrap_or_else(|| platform.data_dir()));
+        let cache = platform.map(|platform| platform.cache_dir());
+        let [state, cache] = [state, cache].map(|folder| folder.map(|folder| folder.join("hushmatch")));
+        Self { state, cache }
     }
 
     pub fn at(folder: PathBuf) -> Self {
