@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::path::PathBuf;
 
 use hushmatch_protocols::vault::{Index, Owner};
@@ -12,20 +12,25 @@ use hushmatch_protocols::vault::{Index, Owner};
 use super::Vault;
 use crate::store::create_directory;
 
-pub struct Cache(Option<PathBuf>);
+pub struct Cache {
+    root: Option<PathBuf>,
+    /// Tells neither the key nor the name. The place is left out, since one vault may be reached in several ways.
+    prefix: String,
+}
 
 impl Cache {
     pub fn new(vault: &Vault) -> Self {
-        Self(vault.client.home.cache().map(|folder| folder.join(vault.local_name())))
+        let name = vault.key.derive("vault cache", &[vault.client.link.name().as_bytes()]);
+        Self { root: vault.client.home.cache().map(Into::into), prefix: hex::encode(&name.expose()[..8]) }
     }
 
     pub fn get(&self, owner: &Owner, block: usize) -> Option<Index> {
-        owner.open_index(block, fs::read(self.0.as_ref()?.join(file_name(owner, block))).ok()?).ok()
+        owner.open_index(block, fs::read(self.folder(owner)?.join(file_name(owner, block))).ok()?).ok()
     }
 
     pub fn put(&self, owner: &Owner, block: usize, sealed: &[u8]) {
-        if let Some(folder) = &self.0 {
-            create_directory(folder)
+        if let Some(folder) = self.folder(owner) {
+            create_directory(&folder)
                 .and_then(|()| fs::write(folder.join(file_name(owner, block)), sealed))
                 .ok();
         }
@@ -35,16 +40,26 @@ impl Cache {
     pub fn prune(&self, owner: &Owner) {
         let current: HashSet<OsString> =
             (0..owner.blocks()).map(|block| file_name(owner, block).into()).collect();
-        for file in self.0.iter().flat_map(fs::read_dir).flatten().flatten() {
-            if !current.contains(&file.file_name()) {
-                fs::remove_file(file.path()).ok();
-            }
+        for file in entries(self.folder(owner)).filter(|file| !current.contains(&file.file_name())) {
+            fs::remove_file(file.path()).ok();
         }
     }
 
     pub fn clear(&self) {
-        self.0.as_ref().map(fs::remove_dir_all);
+        let ours =
+            |folder: &DirEntry| folder.file_name().as_encoded_bytes().starts_with(self.prefix.as_bytes());
+        for folder in entries(self.root.clone()).filter(ours) {
+            fs::remove_dir_all(folder.path()).ok();
+        }
     }
+
+    fn folder(&self, owner: &Owner) -> Option<PathBuf> {
+        Some(self.root.as_ref()?.join(format!("{}-{}", self.prefix, hex::encode(owner.lineage()))))
+    }
+}
+
+fn entries(folder: Option<PathBuf>) -> impl Iterator<Item = DirEntry> {
+    folder.into_iter().flat_map(fs::read_dir).flatten().flatten()
 }
 
 fn file_name(owner: &Owner, block: usize) -> String {

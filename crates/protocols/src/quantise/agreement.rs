@@ -1,5 +1,7 @@
 //! How well search on the rounded rows agrees with search on the original ones.
 
+use std::borrow::Cow;
+
 use hushmatch_base::on_all_cores;
 use rayon::prelude::*;
 
@@ -29,17 +31,13 @@ pub fn measure(quantiser: &Quantiser, extent: Extent, sample: &[f64]) -> Result<
         Metric::Dot => 2e-7 * extent.norm.powi(2),
     };
 
-    let unit: Vec<f64>;
-    let exact = if quantiser.metric == Metric::Cosine {
-        let normalised = sample.chunks(dimensions).flat_map(|row| {
+    let mut exact = Cow::Borrowed(sample);
+    if quantiser.metric == Metric::Cosine {
+        for row in exact.to_mut().chunks_mut(dimensions) {
             let norm = sums::dot(row, row).sqrt();
-            row.iter().map(move |value| value / norm)
-        });
-        unit = normalised.collect();
-        &unit
-    } else {
-        sample
-    };
+            row.iter_mut().for_each(|value| *value /= norm);
+        }
+    }
     let span = |row: usize| row * dimensions..(row + 1) * dimensions;
     let pair = |query: usize, row: usize| {
         let (left, right) = (&exact[span(query)], &exact[span(row)]);

@@ -97,6 +97,11 @@ impl Owner {
         Stored { calibration: self.manifest.calibration, rows: self.stored_rows(), blocks }
     }
 
+    /// A name that all states of this vault under this key share, and that tells nothing of them.
+    pub fn lineage(&self) -> [u8; 8] {
+        *blake3::hash(&self.manifest.keying).as_bytes().first_chunk().expect("a hash is longer")
+    }
+
     /// A name for a block that no other block ever has, and that tells nothing of it.
     pub fn block_name(&self, block: usize) -> [u8; 32] {
         blake3::hash(&self.manifest.blocks[block].seed).into()
