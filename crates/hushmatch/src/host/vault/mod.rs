@@ -2,6 +2,8 @@
 
 mod searchable;
 
+use std::borrow::Cow;
+
 use hushmatch_protocols::vault::Envelope;
 use hushmatch_twoparty::channel::ChannelExt;
 use hushmatch_twoparty::{self as twoparty, Channel};
@@ -9,7 +11,7 @@ pub use searchable::Searchable;
 use searchable::{Holdings, scanner_for};
 
 use super::cluster::Search;
-use super::collection::{Collection, Kind};
+use super::collection::{Block, Collection, Kind, read_each};
 use super::draft::Draft;
 use super::warm::Loaded;
 use super::{Caller, Host};
@@ -19,6 +21,9 @@ use crate::{Error, Result};
 
 /// The longest [`Step`]: a fetch of every block of the largest vault.
 const MAX_STEP: usize = 16 << 20;
+
+/// How much of a fetch is read from the store at once.
+const FETCH_BYTES: usize = 8 << 20;
 
 const OUT_OF_TURN: twoparty::Error = twoparty::Error::Violation("that step does not belong in this call");
 
@@ -110,11 +115,17 @@ fn next_step(vault: Option<&Collection>, held: &Holdings, channel: &mut dyn Chan
             step => return Ok(Some(step?)),
         };
         let vault = vault.filter(|_| numbers.is_sorted_by(|a, b| a < b)).ok_or(OUT_OF_TURN)?;
-        for number in numbers {
-            let block = vault.blocks().get(number as usize).ok_or(OUT_OF_TURN)?;
-            match (part, held.get(block)) {
-                (Part::Index, Some(held)) => send_checked(channel, &held.index)?,
-                _ => send_checked(channel, &vault.read(block, part)?)?,
+        let block = |&number: &u32| vault.blocks().get(number as usize).copied().ok_or(OUT_OF_TURN);
+        let blocks = numbers.iter().map(block).collect::<Result<Vec<_>, _>>()?;
+        let read = |block: &Block| match (part, held.get(block)) {
+            (Part::Index, Some(held)) => Ok(Cow::from(&held.index)),
+            _ => vault.read(block, part).map(Cow::from),
+        };
+        let longest = blocks.iter().map(|block| block.len(part) as usize).fold(1, usize::max);
+        for batch in blocks.chunks(FETCH_BYTES.div_ceil(longest)) {
+            // What comes before a failure is still sent: the owner keeps it for the next try.
+            for bytes in read_each(batch, |block| Ok(read(block)))? {
+                send_checked(channel, &bytes?)?;
             }
         }
     }
