@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use hushmatch::host::cluster::{self, Cluster, Handle};
 use hushmatch::{Error, Result, store};
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 
 use crate::convert::raise;
@@ -66,6 +67,11 @@ fn reference(handle: &Handle) -> &Py<PyAny> {
 }
 
 fn in_python<T>(call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
-    let told = |py: Python<'_>| call(py).map_err(|error| Error::Connection(error.value(py).to_string()));
+    let told = |py: Python<'_>| {
+        call(py).map_err(|error| match error.is_instance_of::<PyException>(py) {
+            true => Error::Connection(error.value(py).to_string()),
+            false => Error::Cancelled,
+        })
+    };
     Python::try_attach(told).unwrap_or(Err(Error::Cancelled))
 }

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from importlib.util import find_spec
 
 from .. import _native
@@ -11,7 +11,8 @@ from ._local import confined
 
 
 def main() -> int:
-    with ExitStack() as stack:
+    # Ray prints its notices, and standard output is for the address alone.
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
 
         def start(
             store: str, memory: int, shards: int, address: str | None, cpus: int | None, timeout: int
