@@ -29,7 +29,7 @@ pub struct History {
 impl History {
     /// Records one more change.
     pub fn push(&mut self, tag: Tag) {
-        self.changes += 1;
+        self.changes = self.changes.saturating_add(1);
         self.newest_first.push_front(tag);
         self.newest_first.truncate(REMEMBERED);
     }
@@ -65,5 +65,12 @@ mod tests {
         fork.push([4; 8]);
         assert!(ours.follows(&ours.mark()) && ours.follows(&base.mark()));
         assert!(!base.follows(&ours.mark()) && !fork.follows(&ours.mark()));
+    }
+
+    #[test]
+    fn a_stored_count_cannot_overflow() {
+        let mut history = History { changes: u64::MAX, ..Default::default() };
+        history.push([1; 8]);
+        assert!(history.contains(&[1; 8]) && history.follows(&history.mark()));
     }
 }

@@ -1,6 +1,7 @@
 //! Galleries and vaults through the public API: against brute force, a dishonest server and a failing store.
 
 mod cluster;
+mod damaged;
 mod dishonest;
 mod durability;
 mod exact;

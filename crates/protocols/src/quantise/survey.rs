@@ -44,6 +44,11 @@ impl Extent {
         extent
     }
 
+    /// Whether usable rows could have it.
+    pub fn is_possible(&self) -> bool {
+        self.norm == 0.0 || NORMS.contains(&self.norm)
+    }
+
     /// The extent of both.
     pub fn union(self, other: Self) -> Self {
         Self { norm: self.norm.max(other.norm), fractional: self.fractional || other.fractional }

@@ -40,6 +40,8 @@ impl Gallery {
     fn new(collection: Collection) -> Result<Self> {
         let state: State = collection.body()?;
         let sound = check_dimensions(state.calibration.quantiser.dimensions as usize).is_ok()
+            && i64::try_from(state.next_number).is_ok()
+            && state.extents.iter().all(Extent::is_possible)
             && state.extents.len() == collection.blocks().len()
             && collection.blocks().iter().all(|block| block.rows > 0);
         if sound { Ok(Self { collection, state }) } else { Err(collection.damaged("manifest")) }
