@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use hushmatch_protocols::vault::engine::{self, Prepared, Scanner};
 use hushmatch_protocols::vault::{Envelope, Layout};
+use memmap2::MmapMut;
 
-use crate::Result;
 use crate::host::collection::{Block, Collection, Kind, read_each};
 use crate::host::warm::Loaded;
 use crate::messages::Part;
+use crate::{Error, Result};
 
 /// The layout's scanner, if the layout is sound and the blocks have the sizes that it calls for.
 pub fn scanner_for(layout: &Layout, blocks: &[Block]) -> Option<Box<dyn Scanner>> {
@@ -34,7 +35,7 @@ pub type Holdings = HashMap<Block, Arc<Held>>;
 /// A block in memory. Its index is here too, so that a search can finish after a writer has deleted the block.
 pub struct Held {
     pub index: Vec<u8>,
-    scan: Vec<u8>,
+    scan: MmapMut,
 }
 
 impl Held {
@@ -50,12 +51,22 @@ impl Held {
                 *block,
                 Arc::new(Self {
                     index: vault.read(block, Part::Index)?,
-                    scan: vault.read(block, Part::Scan)?,
+                    scan: on_huge_pages(&vault.read(block, Part::Scan)?)?,
                 }),
             ))
         })?;
         Ok(blocks.iter().filter_map(|block| Some((*block, held.get(block)?.clone()))).chain(read).collect())
     }
+}
+
+/// A copy in a mapping of its own, which wastes nothing to an allocator's size classes. Huge pages make it quicker to
+/// fill and to scan.
+fn on_huge_pages(bytes: &[u8]) -> Result<MmapMut> {
+    let mut pages = MmapMut::map_anon(bytes.len()).map_err(Error::storage("find memory for", "a block"))?;
+    #[cfg(target_os = "linux")]
+    pages.advise(memmap2::Advice::HugePage).ok();
+    pages.copy_from_slice(bytes);
+    Ok(pages)
 }
 
 impl Loaded for Searchable {
