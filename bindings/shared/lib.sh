@@ -15,5 +15,5 @@ dynamic=so
 cargo_build() {
   cargo build --manifest-path "$bindings/../Cargo.toml" --locked --profile "$profile" \
     --package hushmatch-cli --package hushmatch-bindings --package hushmatch-c --package hushmatch-node \
-    --features "${HUSHMATCH_FEATURES:-}" "$@" >&2
+    "$@" >&2
 }

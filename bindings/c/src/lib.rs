@@ -7,6 +7,10 @@ use std::{ptr, slice};
 
 use hushmatch_bindings::{self as shared, Data, Failure, Reply, Strings, Values};
 
+/// As in the command, so that each call's large buffers are not faulted in anew.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A key, gallery, vault, sketch or ticket. Numbers are never reused, and 0 is no object.
 pub type HushmatchHandle = u64;
 

@@ -51,6 +51,8 @@ public class Bench {
           values.get(run * DIMENSIONS, query);
           vault.search(query, 10);
         };
+    // Until the call path is compiled, the compiler's threads take a core from the search.
+    medianMs(5000, run -> vault.info());
     double searchMs = medianMs(101, search);
     System.out.printf(Locale.ROOT, "{\"search_ms\":%.3f,\"add_ms\":%.3f}%n", searchMs, addMs);
   }

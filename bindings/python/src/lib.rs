@@ -12,6 +12,10 @@ mod server;
 mod sets;
 mod watch;
 
+/// As in the command, so that each call's large buffers are not faulted in anew.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _native {
     use std::ffi::OsString;

@@ -10,6 +10,10 @@ use hushmatch_bindings::{self as shared, Failure, Handle, Reply, Strings, Values
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
+/// As in the command, so that each call's large buffers are not faulted in anew.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Bulk data, read in place. Holding an array keeps it from being collected.
 #[napi(object, object_to_js = false)]
 pub struct Data {
