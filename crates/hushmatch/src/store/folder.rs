@@ -64,8 +64,7 @@ impl Store for Folder {
     fn replace(&self, key: &str, expected: Option<&Revision>, bytes: Vec<u8>) -> Result<bool> {
         self.at(key, "write", |path| {
             let directory = directory_of(path);
-            let lock = lock_file(directory, ".replace")?;
-            lock.lock()?;
+            let _lock = Lock::wait(lock_file(directory, ".replace")?)?;
             if if_present(fs::read(path))?.map(|current| revision(&current)).as_ref() != expected {
                 return Ok(false);
             }
@@ -93,7 +92,7 @@ impl Store for Folder {
         self.at(directory, "lock", |path| {
             let lock = lock_file(path, ".turn")?;
             match lock.try_lock() {
-                Ok(()) => Ok(Some(Box::new(Held(lock)) as Turn)),
+                Ok(()) => Ok(Some(Box::new(Lock(lock)) as Turn)),
                 Err(TryLockError::WouldBlock) => Ok(None),
                 Err(TryLockError::Error(error)) => Err(error),
             }
@@ -101,10 +100,20 @@ impl Store for Folder {
     }
 }
 
-/// Unlocks explicitly: closing is not enough while a forked child holds a copy of the descriptor.
-struct Held(File);
+/// A locked file. It unlocks explicitly: closing is not enough while a forked child holds a copy of the descriptor.
+pub struct Lock(File);
 
-impl Drop for Held {
+impl Lock {
+    pub fn wait(file: File) -> io::Result<Self> {
+        file.lock().map(|()| Self(file))
+    }
+
+    pub fn file(&self) -> &File {
+        &self.0
+    }
+}
+
+impl Drop for Lock {
     fn drop(&mut self) {
         self.0.unlock().ok();
     }
@@ -153,4 +162,20 @@ fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn sync_directory(path: &Path) -> io::Result<()> {
     // Windows cannot open a directory as a file, and journals its entries itself.
     if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_ends_while_a_copy_of_its_descriptor_lives() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || lock_file(folder.path(), "lock").unwrap();
+        let lock = Lock::wait(open()).unwrap();
+        let _inherited = lock.file().try_clone().unwrap();
+        assert!(open().try_lock().is_err());
+        drop(lock);
+        assert!(open().try_lock().is_ok());
+    }
 }

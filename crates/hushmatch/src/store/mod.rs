@@ -7,7 +7,7 @@ mod s3;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use folder::{Folder, create_directory, sync_directory};
+pub(crate) use folder::{Folder, Lock, create_directory, sync_directory};
 
 use crate::{Error, Result};
 
