@@ -3,6 +3,7 @@
 mod cache;
 mod pins;
 mod session;
+mod verdicts;
 mod write;
 
 use std::collections::HashSet;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use hushmatch_base::random_bytes;
 use hushmatch_protocols::vault::{Found, Search};
+use pins::Pins;
 use serde::Deserialize;
 use session::Session;
 
@@ -107,9 +109,11 @@ impl Vault {
     /// [`search`](Self::search) for each of `queries`, with options.
     pub fn search_with(&self, queries: &dyn Source, options: &VaultSearch) -> Result<Vec<Vec<Match>>> {
         let queries = Queries::read(queries, options.k)?;
+        // Kept when the call starts again, so that a server gets no second verdict on a query.
+        let mut results = Vec::new();
         self.client.persist(client::READ_PATIENCE, || {
-            let (mut session, owner) =
-                Session::existing(self, Call::VaultSearch { queries: queries.count() as u32 })?;
+            let left = (queries.count() - results.len()) as u32;
+            let (mut session, owner) = Session::existing(self, Call::VaultSearch { queries: left })?;
             let quantiser = owner.calibration().quantiser;
             options.threshold.map_or(Ok(()), |threshold| quantiser.metric.check_threshold(threshold))?;
             let probes = queries.quantise(&quantiser, false)?;
@@ -117,8 +121,7 @@ impl Vault {
             let search = Search::new(&owner, &indexes, options.k)?;
             session.start_scan()?;
 
-            let mut results = Vec::new();
-            for probes in probes.chunks(search.queries_a_pass()) {
+            for probes in probes[results.len()..].chunks(search.queries_a_pass()) {
                 self.client.report(Stage::Searching, results.len() as u64, Some(queries.count() as u64));
                 results.extend(session.pass(&owner, &search, probes)?.into_iter().zip(probes).map(
                     |(found, probe)| {
@@ -132,8 +135,9 @@ impl Vault {
                     },
                 ));
             }
-            Ok(results)
-        })
+            Ok(())
+        })?;
+        Ok(results)
     }
 
     /// Removes every row that has one of `labels`, and says how many there were. An unknown label is refused.
@@ -196,17 +200,26 @@ impl Vault {
     }
 
     /// Encrypts every row again under `key`, and returns a handle with that key. The old key opens nothing after.
+    ///
+    /// After an error the vault may be under either key: keep both, and call this again.
     pub fn rekey(&self, key: &Key) -> Result<Self> {
         if *key == self.key {
             return Err(Error::Usage("the new key is the same as the old one".into()));
         }
         let rekeyed = Self { client: self.client.clone(), key: key.clone() };
-        let owner = self.client.persist(client::WRITE_PATIENCE, || {
-            let (mut session, owner) = Session::existing(self, Call::VaultWrite)?;
-            write::rewrite(&mut session, &owner, key, random_bytes())
+        let (old_pins, new_pins) = (Pins::new(self)?, Pins::new(&rekeyed)?);
+        self.client.persist(client::WRITE_PATIENCE, || match Session::existing(self, Call::VaultWrite) {
+            // An earlier try may have been applied without its acknowledgement.
+            Err(Error::WrongKey(_)) => {
+                let (_, owner) = Session::following(&old_pins, &rekeyed, Call::VaultRead)?;
+                new_pins.advance(&owner.ok_or_else(|| self.not_found())?)
+            }
+            opened => {
+                let (mut session, owner) = opened?;
+                new_pins.trust(Some(&write::rewrite(&mut session, &owner, key, random_bytes())?))
+            }
         })?;
         cache::Cache::new(self).clear();
-        pins::Pins::new(&rekeyed)?.trust(Some(&owner))?;
         Ok(rekeyed)
     }
 
@@ -223,6 +236,10 @@ impl Vault {
         let details =
             Details::Vault { engine: layout.engine, key_bits: layout.key_bits, bytes: session.stored_bytes };
         Ok(Info::new(owner.rows(), owner.calibration(), details))
+    }
+
+    fn not_found(&self) -> Error {
+        crate::messages::not_found("vault", self.client.link.name())
     }
 
     /// What this client files its pin and cache under: it tells neither the place nor the key.

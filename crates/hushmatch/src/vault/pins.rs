@@ -24,20 +24,22 @@ impl Pins {
         Ok(self.read()?.0)
     }
 
+    /// Moves the pin to `state`, whatever its file held.
     pub fn trust(&self, state: Option<&Owner>) -> Result<()> {
-        self.update(|pin| {
-            pin.trust(state);
-            Ok(())
-        })
+        loop {
+            let revision = self.folder.get(&self.key)?.map(|(_, revision)| revision);
+            if self.write(&Pin::at(state), revision)? {
+                return Ok(());
+            }
+        }
     }
 
-    /// Changes the pin durably, and loses no change that another process makes meanwhile.
-    pub fn update(&self, change: impl Fn(&mut Pin) -> hushmatch_protocols::Result<()>) -> Result<()> {
+    /// Moves the pin up to `state` durably, and loses no move that another process makes meanwhile.
+    pub fn advance(&self, state: &Owner) -> Result<()> {
         loop {
             let (before, revision) = self.read()?;
-            let mut pin = before.clone();
-            change(&mut pin)?;
-            if pin == before || self.folder.replace(&self.key, revision.as_ref(), File::Pin.encode(&pin))? {
+            let pin = before.advanced(state)?;
+            if pin == before || self.write(&pin, revision)? {
                 return Ok(());
             }
         }
@@ -46,5 +48,9 @@ impl Pins {
     fn read(&self) -> Result<(Pin, Option<Revision>)> {
         let Some((bytes, revision)) = self.folder.get(&self.key)? else { return Ok(Default::default()) };
         Ok((File::Pin.decode(&bytes, &format!("{}/{}", self.folder.location(), self.key))?, Some(revision)))
+    }
+
+    fn write(&self, pin: &Pin, expected: Option<Revision>) -> Result<bool> {
+        self.folder.replace(&self.key, expected.as_ref(), File::Pin.encode(pin))
     }
 }

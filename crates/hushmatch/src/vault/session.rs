@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::Vault;
 use super::cache::Cache;
 use super::pins::Pins;
+use super::verdicts::Verdicts;
 use crate::messages::{Listing, MAX_BULK, Part, Step};
 use crate::wire::{Call, recv_checked, reply, send_checked};
 use crate::{Error, Result};
@@ -40,17 +41,22 @@ impl<'a> Session<'a> {
 
     /// Starts a call on a state that follows from the pinned one.
     pub fn open(vault: &'a Vault, call: Call) -> Result<(Self, Option<Owner>)> {
+        Self::following(&Pins::new(vault)?, vault, call)
+    }
+
+    /// Starts a call on a state that follows from `pins`, and moves them up to it.
+    pub fn following(pins: &Pins, vault: &'a Vault, call: Call) -> Result<(Self, Option<Owner>)> {
         // Read first: a pin that another process moves during this call proves nothing against the server.
-        let pin = Pins::new(vault)?.get()?;
+        let pin = pins.get()?;
         let (session, owner) = Self::unpinned(vault, call)?;
         pin.admit(owner.as_ref())?;
-        owner.iter().try_for_each(|owner| session.pins.update(|pin| pin.advance(owner)))?;
+        owner.iter().try_for_each(|owner| pins.advance(owner))?;
         Ok((session, owner))
     }
 
     pub fn existing(vault: &'a Vault, call: Call) -> Result<(Self, Owner)> {
         let (session, owner) = Self::open(vault, call)?;
-        Ok((session, owner.ok_or_else(|| crate::messages::not_found("vault", vault.client.link.name()))?))
+        Ok((session, owner.ok_or_else(|| vault.not_found())?))
     }
 
     /// Every block's index, from the cache where it can be.
@@ -93,14 +99,12 @@ impl<'a> Session<'a> {
 
     /// One pass of a search. A failed check is remembered before it is reported, and ends all searching.
     pub fn pass(&mut self, owner: &Owner, search: &Search<'_>, probes: &[Probe]) -> Result<Vec<Vec<Found>>> {
-        self.pins.get()?.permit_search(owner)?;
-        search.pass(probes, self)?.or_else(|failure| {
-            self.pins.update(|pin| {
-                pin.fail(owner);
-                Ok(())
-            })?;
-            Err(failure.into())
-        })
+        let verdicts = Verdicts::new(self.vault, owner)?;
+        // No query leaves unless its verdict can be recorded.
+        verdicts.record(true)?;
+        let found = search.pass(probes, self)?;
+        verdicts.record(found.is_ok())?;
+        Ok(found?)
     }
 
     /// Stores `owner`'s block number `block`.
@@ -120,7 +124,7 @@ impl<'a> Session<'a> {
         send_checked(&mut *self.channel, &borsh::to_vec(&envelope).expect("an envelope is plain bytes"))?;
         reply::<()>(&mut *self.channel, 0)?;
         self.cache.prune(owner);
-        self.pins.update(|pin| pin.advance(owner))
+        self.pins.advance(owner)
     }
 
     fn request(&mut self, part: Part, blocks: &[usize]) -> Result<()> {

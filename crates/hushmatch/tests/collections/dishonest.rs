@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use hushmatch::*;
@@ -107,6 +108,66 @@ fn a_forged_answer_fails_and_stops_all_searching_until_a_rekey() {
 }
 
 #[test]
+fn a_failed_check_follows_the_vault_to_another_place() {
+    let (site, query) = filled();
+    unverified(forging(&site, |answer| answer.fill(0)).search(&query[..], 1));
+    fs::rename(site.path("store"), site.path("moved")).unwrap();
+    let moved = Vault::open(site.path("moved/v"), &site.key).unwrap().home(site.path("home"));
+    assert!(unverified(moved.search(&query[..], 1)).contains("earlier answer"));
+}
+
+#[test]
+fn a_search_in_flight_gets_no_verdict_once_another_has_failed() {
+    let (site, query) = filled();
+    let (other, its_query) = (forging(&site, |answer| answer.fill(0)), query.clone());
+    let honest = forging(&site, move |_| drop(unverified(other.search(&its_query[..], 1))));
+    assert!(unverified(honest.search(&query[..], 1)).contains("earlier answer"));
+}
+
+#[test]
+fn a_verdict_that_cannot_be_recorded_is_not_given() {
+    let (site, query) = filled();
+    let checks = site.path("home/state/checks");
+    let [passed, failed] = [0, 0x40].map(|flip| {
+        fs::remove_file(&checks).ok();
+        let checks = checks.clone();
+        let forge = move |answer: &mut Vec<u8>| {
+            answer[4003] ^= flip;
+            fs::remove_dir_all(&checks).and_then(|()| fs::write(&checks, "no folder")).unwrap();
+        };
+        forging(&site, forge).search(&query[..], 1)
+    });
+    assert!(matches!(passed, Err(Error::Storage(_))) && passed == failed);
+    assert_eq!(forging(&site, |_| panic!("a query was sent")).search(&query[..], 1), passed);
+}
+
+/// Counts the queries, and after the fortieth claims that a writer got in the way.
+#[derive(Clone, Default)]
+struct Interrupter(Arc<AtomicUsize>, bool);
+
+impl Wiretap for Interrupter {
+    fn sent(&mut self, message: &[u8]) {
+        self.1 = message.len() > 1000 && self.0.fetch_add(1, Ordering::SeqCst) + 1 == 40;
+    }
+
+    fn recv(&mut self, channel: &mut dyn Channel) -> twoparty::Result<Vec<u8>> {
+        let refusal = Err::<(), _>(("limited", "another writer is changing the collection", 0u64));
+        if self.1 { Ok(borsh::to_vec(&refusal).unwrap()) } else { channel.recv() }
+    }
+}
+
+#[test]
+fn a_search_that_starts_again_repeats_no_checked_query() {
+    let (site, interrupter) = (Site::new(), Interrupter::default());
+    let rows = Vectors::new(Vec::from_iter((0..40).map(f64::from)), 1).unwrap();
+    let vault = site.vault_via(Tapped(site.host(), interrupter.clone()));
+    site.vault().add(&rows).unwrap();
+    let found = vault.search_with(&rows, &VaultSearch::default()).unwrap();
+    assert_eq!(numbers(&found.concat()), Vec::from_iter(0..40));
+    assert_eq!(interrupter.0.load(Ordering::SeqCst), 32 + 8 + 8);
+}
+
+#[test]
 fn an_answer_to_the_same_query_cannot_be_replayed() {
     let ((site, query), first) = (filled(), Mutex::new(None));
     let vault =
@@ -153,4 +214,53 @@ fn a_rollback_or_fork_is_refused_until_it_is_trusted() {
     assert!(unverified(vault.add(&Vectors::one(&query[..]).unwrap())).contains("gone"));
     vault.trust().unwrap();
     assert_eq!(vault.add(&Vectors::one(&query[..]).unwrap()).unwrap().rows, 1);
+}
+
+/// Holds back the acknowledgement of a change while something else happens.
+#[derive(Clone)]
+struct Delayer(Arc<dyn Fn() + Send + Sync>);
+
+impl Wiretap for Delayer {
+    fn recv(&mut self, channel: &mut dyn Channel) -> twoparty::Result<Vec<u8>> {
+        let message = channel.recv()?;
+        (message == [1]).then(&*self.0);
+        Ok(message)
+    }
+}
+
+#[test]
+fn a_change_that_is_acknowledged_late_cannot_be_dropped() {
+    for dropped in [false, true] {
+        let (site, _) = filled();
+        let (folder, backup, vault) = (site.path("store/v"), files(&site.path("store/v")), site.vault());
+        let overtake = move || {
+            dropped.then(|| restore(&folder, &backup));
+            ["1", "2"].iter().for_each(|label| assert_eq!(vault.remove(&[label]), Ok(1)));
+        };
+        assert_eq!(site.vault_via(Tapped(site.host(), Delayer(Arc::new(overtake)))).remove(&["7"]), Ok(1));
+        let rows = site.vault().info().map(|info| info.rows);
+        if dropped { assert!(unverified(rows).contains("rolled back")) } else { assert_eq!(rows, Ok(509)) }
+    }
+}
+
+#[test]
+fn a_rekey_that_is_run_again_accepts_no_older_state() {
+    let ((site, _), key) = (filled(), Key::generate());
+    let (folder, backup) = (site.path("store/v"), files(&site.path("store/v")));
+    site.vault().home(site.path("another home")).rekey(&key).unwrap();
+    let withheld = files(&folder);
+    restore(&folder, &backup);
+    ["1", "2"].iter().for_each(|label| assert_eq!(site.vault().remove(&[label]), Ok(1)));
+    restore(&folder, &withheld);
+    assert!(unverified(site.vault().rekey(&key)).contains("rolled back"));
+    assert!(matches!(site.vault().rekey(&Key::generate()), Err(Error::WrongKey(_))));
+}
+
+#[test]
+fn trust_replaces_a_damaged_pin() {
+    let (site, _) = filled();
+    files(&site.path("home/state/pins")).keys().for_each(|pin| fs::write(pin, "").unwrap());
+    assert!(unverified(site.vault().info()).contains("damaged"));
+    site.vault().trust().unwrap();
+    assert_eq!(site.vault().info().unwrap().rows, 512);
 }

@@ -93,6 +93,22 @@ fn an_add_that_dies_at_any_write_is_all_or_nothing_and_can_be_run_again() {
 }
 
 #[test]
+fn a_rekey_that_dies_at_any_write_can_be_run_again() {
+    let mut unacknowledged = 0;
+    for writes in 0..6 {
+        let (site, key) = (Site::new(), Key::generate());
+        site.vault().add(&Vectors::one(vec![1.0]).unwrap()).unwrap();
+        let before = files(&site.path("store/v"));
+        let died = site.vault_via(Unreliable::host(&site, writes)).rekey(&key).is_err();
+        unacknowledged += usize::from(died && site.vault().info().is_err());
+        assert_eq!(site.vault().rekey(&key).unwrap().search(vec![1.0], 1).unwrap()[0].label, "0");
+        restore(&site.path("store/v"), &before);
+        assert!(matches!(site.vault().info(), Err(Error::Unverified(_))));
+    }
+    assert_eq!(unacknowledged, 1);
+}
+
+#[test]
 fn writers_lose_no_rows_with_turns_or_without_and_readers_are_undisturbed() {
     for turns in [true, false] {
         let site = Site::new();

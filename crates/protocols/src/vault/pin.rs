@@ -2,60 +2,43 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::manifest::Keying;
 use super::owner::Owner;
 use crate::history::Mark;
 use crate::{Error, Result};
 
-/// The newest state of a vault that a client has seen, and the keyings under which an answer failed its check.
+const FORKED: Error = Error::Unverified(
+    "the vault was rolled back, or does not follow from the state last seen here; \
+     if you restored it from a backup, accept that with `vault trust`",
+);
+
+/// The states that a vault must follow from: the newest that a client has seen, and any that a slower call of the
+/// same client saw after it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-pub struct Pin {
-    newest: Option<Mark>,
-    failed: Vec<Keying>,
-}
+pub struct Pin(Vec<Mark>);
 
 impl Pin {
-    /// Refuses a state, or the vault's absence, that does not follow from the pinned one.
+    /// A pin on `state` alone.
+    pub fn at(state: Option<&Owner>) -> Self {
+        Self(Vec::from_iter(state.map(|state| state.history().mark())))
+    }
+
+    /// Refuses a state, or the vault's absence, that does not follow from the pinned ones.
     pub fn admit(&self, state: Option<&Owner>) -> Result<()> {
-        match (self.newest, state) {
-            (Some(_), None) => Err(Error::Unverified(
+        self.0.iter().try_for_each(|mark| match state {
+            Some(state) => state.history().follows(mark).then_some(()).ok_or(FORKED),
+            None => Err(Error::Unverified(
                 "the vault that was here is gone; if you deleted it, accept that with `vault trust`",
             )),
-            (Some(mark), Some(state)) if !state.history().follows(&mark) => Err(Error::Unverified(
-                "the vault was rolled back, or does not follow from the state last seen here; \
-                 if you restored it from a backup, accept that with `vault trust`",
-            )),
-            _ => Ok(()),
-        }
+        })
     }
 
-    /// Moves the pin up to `state`, unless another call has meanwhile moved it further.
-    pub fn advance(&mut self, state: &Owner) -> Result<()> {
-        if self.newest.is_none_or(|newest| newest.changes <= state.history().mark().changes) {
-            self.admit(Some(state))?;
-            self.trust(Some(state));
-        }
-        Ok(())
-    }
-
-    /// Moves the pin to `state`, whatever it was. Failed checks are not forgotten.
-    pub fn trust(&mut self, state: Option<&Owner>) {
-        self.newest = state.map(|state| state.history().mark());
-    }
-
-    /// Notes that an answer failed its check.
-    pub fn fail(&mut self, state: &Owner) {
-        self.failed.push(state.manifest.keying);
-    }
-
-    /// Refuses to search after a failed check. Each pass or fail tells the server one bit of its choosing, so a
-    /// server that could make the owner try again could read the secrets out.
-    pub fn permit_search(&self, state: &Owner) -> Result<()> {
-        if self.failed.contains(&state.manifest.keying) {
-            return Err(Error::Unverified(
-                "an earlier answer from this vault failed its check; run `vault rekey` before searching it again",
-            ));
-        }
-        Ok(())
+    /// The pin once `state` has been seen. Another call may meanwhile have pinned a later state, and only a state
+    /// that follows from both can show that they are no fork, so then both stay.
+    pub fn advanced(&self, state: &Owner) -> Result<Self> {
+        let seen = state.history().mark();
+        let (mut later, earlier): (Vec<_>, _) = self.0.iter().partition(|mark| mark.changes > seen.changes);
+        Self(earlier).admit(Some(state))?;
+        later.push(seen);
+        Ok(Self(later))
     }
 }
