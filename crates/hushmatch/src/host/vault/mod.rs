@@ -25,6 +25,9 @@ const MAX_STEP: usize = 16 << 20;
 /// How much of a fetch is read from the store at once.
 const FETCH_BYTES: usize = 8 << 20;
 
+/// The longest index, values and scan that any layout gives a block, rounded up.
+const MAX_PARTS: [usize; 3] = [2 << 20, 65 << 20, 128 << 20];
+
 const OUT_OF_TURN: twoparty::Error = twoparty::Error::Violation("that step does not belong in this call");
 
 pub fn read(host: &Host, name: &str, channel: &mut dyn Channel) -> Result<()> {
@@ -77,15 +80,16 @@ pub fn write(host: &Host, name: &str, caller: Caller, channel: &mut dyn Channel)
     let (mut draft, vault) = Draft::begin(&host.store, name, Kind::Vault, caller)?;
     list(vault.as_ref(), channel)?;
     let mut added = Vec::new();
-    let bulk = |channel: &mut dyn Channel| recv_checked(channel, 1..=MAX_BULK);
     while let Some(step) = next_step(vault.as_ref(), &Holdings::new(), channel)? {
         match step {
             Step::Put { rows } => {
-                added.push(draft.put(rows as usize, [&bulk(channel)?, &bulk(channel)?, &bulk(channel)?])?);
+                let mut part = |part: Part| recv_checked(channel, 1..=MAX_PARTS[part as usize]);
+                let parts = [&part(Part::Index)?[..], &part(Part::Values)?, &part(Part::Scan)?];
+                added.push(draft.put(rows as usize, parts)?);
                 accept(channel, &())?;
             }
             Step::Commit { keep } => {
-                let body = bulk(channel)?;
+                let body = recv_checked(channel, 1..=MAX_BULK)?;
                 let kept = vault.as_ref().map_or(&[][..], Collection::blocks).get(..keep as usize);
                 let blocks = [kept.ok_or(OUT_OF_TURN)?, &added].concat();
                 let envelope: Envelope = borsh::from_slice(&body).map_err(|_| OUT_OF_TURN)?;
