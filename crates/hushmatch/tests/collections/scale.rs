@@ -59,3 +59,15 @@ fn under_dot_a_query_of_any_length_is_ranked() {
     let distance = site.vault().search(vec![0.0, 1e9], 1).unwrap()[0].distance.unwrap();
     assert!((distance / -0.8e9 - 1.0).abs() < 0.01);
 }
+
+#[test]
+fn under_dot_a_shorter_query_is_ranked_as_finely() {
+    let (site, random) = (Site::new(), &mut fastrand::Rng::with_seed(2));
+    let options = VaultOptions { metric: Some(Metric::Dot), ..Default::default() };
+    site.vault().add_with(&Vectors::from_rows(&random_rows(random, 100, 768)).unwrap(), &options).unwrap();
+    let query = random_rows(random, 1, 768).remove(0);
+    let ranking = |length: f64| {
+        numbers(&site.vault().search(Vec::from_iter(query.iter().map(|x| x * length)), 100).unwrap())
+    };
+    assert_eq!(ranking(1.0 / 4.0), ranking(1.0 / 1024.0));
+}

@@ -121,7 +121,9 @@ impl Quantiser {
         let mut scale = self.scale;
         if self.metric == Metric::Dot && norm > 0.0 && !self.fixed {
             let headroom = (limit - rounding_slack(query.len())) / (norm * scale);
-            if !tied && !(1.0..16.0).contains(&headroom) {
+            // Each dimension adds rounding error, so a long query can spare fewer bits.
+            let spare = if query.len() > 64 { 4.0 } else { 16.0 };
+            if !tied && !(1.0..spare).contains(&headroom) {
                 scale *= headroom.log2().floor().exp2();
             } else if norm * scale < 32.0 && query.iter().any(|value| (value * scale).fract() != 0.0) {
                 return Err("is too small beside the rows to be ranked under the gallery's threshold");
