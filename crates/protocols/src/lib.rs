@@ -3,6 +3,8 @@
 
 mod error;
 mod key;
+#[cfg(test)]
+mod testing;
 
 pub mod gallery;
 pub mod history;

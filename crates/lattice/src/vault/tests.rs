@@ -128,6 +128,61 @@ fn encryptions_never_repeat() {
     assert_ne!(key.encrypt_block(&[1; 32], &[1; 4]), key.encrypt_block(&[2; 32], &[1; 4]));
 }
 
+/// The polynomials of a block.
+fn stored(key: &Key, seed: u8) -> Vec<Poly<Ntt>> {
+    let (block, polys) = (key.encrypt_block(&[seed; 32], &[0; 2]), key.parameters.packing.polys());
+    let poly = |j: usize| {
+        let mut poly = Poly::zero(key.parameters.ring);
+        let cells = block.as_chunks::<{ size_of::<matrix::Cell>() }>().0[j..].iter().step_by(polys);
+        poly.vectors_mut().iter_mut().zip(cells).for_each(|(vector, &cell)| *vector = bytemuck::cast(cell));
+        poly
+    };
+    (0..polys).map(poly).collect()
+}
+
+/// In NTT form even bare noise looks uniform, so these look at the coefficients. A mask or a secret that is missing
+/// leaves them small, and one that is used twice leaves a difference small.
+#[test]
+fn encrypted_zeros_and_their_differences_are_uniform() {
+    for precision in PRECISIONS {
+        let [key, other] = [(); 2].map(|()| key(2, precision, DEGREE));
+        let ring = key.parameters.ring;
+        let mut polys = vec![Poly::zero(ring)];
+        polys.extend([stored(&key, 1), stored(&key, 2), stored(&other, 1)].into_iter().flatten());
+        for _ in 0..2 {
+            let (message, _) = key.encrypt_query(&[0; 2]);
+            polys.extend((0..2).map(|j| Encrypted::new(ring, 2, &message).unwrap().beta(j).unwrap()));
+        }
+        let all: Vec<_> = polys.into_iter().map(|poly| poly.coefficients().fractions()).collect();
+        for (a, b) in (0..all.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let mut bins = [0; 8];
+            all[a]
+                .iter()
+                .zip(all[b].iter())
+                .for_each(|(x, y)| bins[(x.wrapping_sub(*y) >> 61) as usize] += 1);
+            assert!(bins.iter().all(|count| (350..680).contains(count)), "{a} and {b}: {bins:?}");
+        }
+    }
+}
+
+#[test]
+fn each_stored_polynomial_has_noise_of_its_own() {
+    let key = key(2, Precision::Standard, DEGREE);
+    let (ring, mask) = (key.parameters.ring, key.parameters.mask(&[1; 32]));
+    let mut noises = std::collections::HashSet::new();
+    for (j, poly) in [(); 2].iter().flat_map(|()| stored(&key, 1).into_iter().enumerate()) {
+        let mut masked = Poly::zero(ring);
+        masked.add_product(&mask, key.secret(j));
+        let [sum, masked] = [poly, masked].map(|poly| poly.coefficients().fractions());
+        let step = ring.modulus() as f64 / 2f64.powi(64);
+        let noise =
+            sum.iter().zip(masked.iter()).map(|(x, y)| (x.wrapping_sub(*y) as i64 as f64 * step).round());
+        let noise: Vec<_> = noise.collect();
+        assert!((2.9..3.5).contains(&root_mean_square(&noise)));
+        assert!(noises.insert(Vec::from_iter(noise.iter().map(|&error| error as i64))));
+    }
+}
+
 #[test]
 fn bad_shapes_and_queries_are_refused_and_garbage_is_harmless() {
     for (dimensions, block_rows) in [(0, 1), (MAX_DIMENSIONS + 1, 1), (1, 0), (1, 3), (1, 8192)] {

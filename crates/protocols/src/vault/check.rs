@@ -22,6 +22,7 @@ fn reduce(value: i128) -> u64 {
 pub struct Weights(Zeroizing<Vec<u64>>);
 
 impl Weights {
+    /// The weights that `seed` determines.
     pub fn new(seed: &Seed, rows: usize) -> Self {
         let mut weights = Zeroizing::new(vec![0u64; rows]);
         Prg::new(seed).fill(&mut weights);
@@ -79,6 +80,7 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Takes in more blocks.
     pub fn add(&mut self, other: Self) {
         *self = Self { sum: reduce((self.sum + other.sum).into()), outside: self.outside | other.outside };
     }
@@ -89,6 +91,7 @@ impl Tally {
 pub struct Combination(Vec<u64>);
 
 impl Combination {
+    /// That of no rows.
     pub fn zero(dimensions: usize) -> Self {
         Self(vec![0; dimensions])
     }

@@ -8,12 +8,12 @@
 //!
 //! A [`Pin`] remembers the newest manifest seen, so that the server cannot go back to an older one.
 
+pub mod check;
 pub mod classic;
 pub mod engine;
 pub mod lattice;
 
 mod block;
-mod check;
 mod engines;
 mod manifest;
 mod owner;
@@ -29,3 +29,6 @@ pub use search::{Found, Search, Server};
 
 /// The most rows in a vault.
 pub const MAX_ROWS: u64 = 1 << 30;
+
+#[cfg(test)]
+mod tests;

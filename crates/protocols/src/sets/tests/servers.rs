@@ -13,6 +13,7 @@ use super::super::count::{Answer, Tally};
 use super::super::field::Fp;
 use super::super::{Check, Party, Seat, Similarity, serve};
 use super::*;
+use crate::testing::assert_uniform;
 use crate::{Error, Result};
 
 const SLOTS: u32 = 1024;
@@ -204,6 +205,36 @@ fn the_server_sees_no_size_and_cannot_link_runs() {
         let blocks: Vec<_> =
             views.iter().flat_map(|view| &view.sent).flat_map(|sent| sent.chunks_exact(16)).collect();
         assert_eq!(blocks.iter().collect::<HashSet<_>>().len(), blocks.len(), "no token repeats");
+    }
+}
+
+#[test]
+fn what_a_party_sends_looks_uniform() {
+    for check in Check::ALL {
+        let [(_, a), (_, b)] = meet(parties([&empty(0, 4096); 2], [check; 2], 0), honest);
+        for entries in [a, b].iter().flat_map(|view| &view.sent[2..]) {
+            // A residue's top bit is always zero.
+            assert_uniform(entries.chunks(16).flat_map(|block| &block[..15]));
+        }
+    }
+}
+
+/// Were a slope or a pad left out or reused, one of these differences would be Δ, or the same in every slot.
+#[test]
+fn the_server_cannot_find_the_secret_of_the_proof() {
+    let (alice, bob) = (sketch_of(0, SLOTS, 0..20), sketch_of(0, SLOTS, 10..30));
+    let views = meet(parties([&alice, &bob], [Check::Proof; 2], 0), honest);
+    let [a, b] =
+        views.map(|(_, view)| Vec::from_iter(view.sent[2].as_chunks().0.iter().copied().map(Fp::from_block)));
+    let mut seen = HashSet::from([Fp::ZERO.to_block()]);
+    for (&[ta, ya, ua], &[tb, yb, ub]) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        let slope = (yb - ya) * (tb - ta).inverse();
+        let intercept = ya - slope * ta;
+        let found = match ta == tb {
+            true => [ua - ta, ua + ub - ya, ub - ya, ya - ta],
+            false => [ua - ta, ua + ub - intercept, ub - intercept, slope],
+        };
+        assert!(found.iter().all(|value| seen.insert(value.to_block())));
     }
 }
 
