@@ -5,6 +5,7 @@ mod damaged;
 mod dishonest;
 mod durability;
 mod exact;
+mod fixtures;
 mod scale;
 mod support;
 mod traffic;
